@@ -1,0 +1,45 @@
+"""The `tagdrift` command.
+
+Each command lives in the module of its name, and imports what is heavy only when it runs.
+"""
+
+import importlib
+import os
+import pkgutil
+import sys
+
+import click
+
+from tagdrift.errors import TagdriftError
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = (module.name for module in pkgutil.iter_modules(__path__))
+        return [name for name in names if self.get_command(ctx, name)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in {module.name for module in pkgutil.iter_modules(__path__)}:
+            return None
+        return getattr(importlib.import_module(f"{__name__}.{cmd_name}"), "command", None)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="tagdrift")
+def tagdrift() -> None:
+    """Tells you when a hashtag moves across the map. Start with `tagdrift demo`."""
+
+
+def main() -> None:
+    # Our matrices are small, and the work is spread over processes: BLAS threads only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        tagdrift(prog_name="tagdrift")
+    except TagdriftError as error:
+        sys.exit(f"tagdrift: {error}")
+    except OSError as error:
+        sys.exit(
+            f"tagdrift: {error.filename}: {error.strerror}"
+            if error.filename
+            else f"tagdrift: {error}"
+        )

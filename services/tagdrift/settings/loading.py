@@ -1,0 +1,56 @@
+"""Merges flags and variables over the TOML file, and refuses a bad setting by name."""
+
+import difflib
+import importlib
+import pkgutil
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from tagdrift import settings
+from tagdrift.errors import TagdriftError
+
+Section = TypeVar("Section", bound=msgspec.Struct)
+
+
+def sections() -> list[type[msgspec.Struct]]:
+    """Every struct of settings in this package."""
+    modules = [
+        importlib.import_module(found.name)
+        for found in pkgutil.iter_modules(settings.__path__, f"{settings.__name__}.")
+    ]
+    return [
+        value
+        for module in modules
+        for value in vars(module).values()
+        if isinstance(value, msgspec.StructMeta) and value.__module__ == module.__name__
+    ]
+
+
+def read_file(path: Path) -> dict[str, Any]:
+    """The file's settings. One file serves every command, so a key of any section is welcome."""
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise TagdriftError(f"{path} is not valid TOML: {error}") from None
+    values = {key.replace("-", "_"): value for key, value in table.items()}
+    known = [name for section in sections() for name in section.__struct_fields__]
+    for key in values:
+        if key not in known:
+            hints = [f"; did you mean {name}?" for name in difflib.get_close_matches(key, known, 1)]
+            raise TagdriftError(f"{path}: unknown setting {key}{''.join(hints)}")
+    return values
+
+
+def build(section: type[Section], values: Mapping[str, Any]) -> Section:
+    """One section, checked, from whichever of `values` belong to it."""
+    own = {name: values[name] for name in section.__struct_fields__ if name in values}
+    try:
+        return msgspec.convert(own, section, strict=False)
+    except msgspec.ValidationError as error:
+        named = re.sub(r"^(.*) - at `\$\.(\w+).*`$", r"\2: \1", str(error))
+        raise TagdriftError(f"bad setting {named}") from None
