@@ -1,0 +1,44 @@
+"""What every benchmark shares: a row of the table, and timing."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@dataclass(frozen=True)
+class Row:
+    """One figure. `at_least` or `at_most` is its target; with neither it only informs."""
+
+    work: str
+    ours: str
+    against: str
+    figure: float
+    unit: str = "x"
+    at_least: float | None = None
+    at_most: float | None = None
+
+    def __str__(self) -> str:
+        target = verdict = ""
+        if self.at_least is not None:
+            target = f"≥ {self.at_least:.3g}{self.unit}"
+            verdict = "met" if self.figure >= self.at_least else "**missed**"
+        if self.at_most is not None:
+            target = f"≤ {self.at_most:.3g}{self.unit}"
+            verdict = "met" if self.figure <= self.at_most else "**missed**"
+        figure = f"{self.figure:,.0f}" if self.figure >= 100 else f"{self.figure:.3g}"
+        cells = (self.work, self.ours, self.against, figure + self.unit, target, verdict)
+        return f"| {' | '.join(cells)} |"
+
+
+def timed(work: Callable[[], Any], repeat: int = 3) -> tuple[float, Any]:
+    """The least CPU seconds that `work` took in this process, and its answer."""
+    best_s = float("inf")
+    for _ in range(repeat):
+        start = time.process_time()
+        answer = work()
+        best_s = min(best_s, time.process_time() - start)
+    return best_s, answer
