@@ -1,0 +1,1 @@
+"""One front end that serves twice: as the live dashboard, and as a replay's report."""
