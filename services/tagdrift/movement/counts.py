@@ -1,0 +1,12 @@
+"""A frame, as the measures see it."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Counts: TypeAlias = NDArray[np.int64]
+"""Authors (or posts) in each county, in the order of `geo.tree()`: shape [3142]."""
+
+Floats: TypeAlias = NDArray[np.float64]
+Nodes: TypeAlias = NDArray[np.intp]
