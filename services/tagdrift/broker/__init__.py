@@ -1,0 +1,22 @@
+"""Kafka: the names of topics and groups, and clients whose security is set in one place."""
+
+from tagdrift.broker.clients import admin, consumer, producer, reaching_kafka
+from tagdrift.broker.markers import MARKER_KEY, DayEnd, Gap, Marker, decode_marker, send_marker
+from tagdrift.broker.security import faust_credentials
+from tagdrift.broker.topics import Topics, ensure_topics
+
+__all__ = [
+    "MARKER_KEY",
+    "DayEnd",
+    "Gap",
+    "Marker",
+    "Topics",
+    "admin",
+    "consumer",
+    "decode_marker",
+    "ensure_topics",
+    "faust_credentials",
+    "producer",
+    "reaching_kafka",
+    "send_marker",
+]

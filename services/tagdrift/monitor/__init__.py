@@ -1,0 +1,1 @@
+"""What operators see: one status snapshot, and the metrics, health and logs built on it."""

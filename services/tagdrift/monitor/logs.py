@@ -1,0 +1,55 @@
+"""Logs as one JSON object a line, on standard error, with secrets blanked."""
+
+import json
+import logging
+import sys
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+_STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
+
+
+class JsonFormatter(logging.Formatter):
+    """Fields given as `extra=` become keys."""
+
+    def __init__(self, service: str, secrets: Iterable[str]) -> None:
+        super().__init__()
+        self._service = service
+        # Libraries log with %r, which escapes; and a secret may hold a shorter one.
+        forms = {form for secret in secrets if secret for form in (secret, repr(secret)[1:-1])}
+        self._secrets = sorted(forms, key=len, reverse=True)
+
+    def format(self, record: logging.LogRecord) -> str:
+        entry: dict[str, object] = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "service": self._service,
+            "logger": record.name,
+            "message": self._scrub(record.getMessage()),
+        }
+        for name, value in vars(record).items():
+            if name not in _STANDARD_FIELDS:
+                is_plain = value is None or isinstance(value, int | float)
+                entry.setdefault(name, value if is_plain else self._scrub(str(value)))
+        if record.exc_info:
+            entry["exception"] = self._scrub(self.formatException(record.exc_info))
+        return json.dumps(entry)
+
+    def _scrub(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "[secret]")
+        return text
+
+
+def log_as_json(service: str, level: str, secrets: Iterable[str]) -> None:
+    """Take over the process's logging, its warnings and its last traceback."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonFormatter(service, secrets))
+    # Below a warning, Kafka's libraries print their settings and the bytes of a SASL exchange.
+    library_level = "ERROR" if level == "error" else "WARNING"
+    logging.basicConfig(handlers=[handler], level=library_level, force=True)
+    logging.getLogger("tagdrift").setLevel(level.upper())
+    logging.captureWarnings(True)
+    sys.excepthook = lambda *error: logging.getLogger("tagdrift").critical(
+        "stopped by an error", exc_info=error
+    )

@@ -1,0 +1,54 @@
+"""The pytest plugin that starts the servers, once a run and only when a test asks."""
+
+import os
+import uuid
+from contextlib import contextmanager
+
+import pytest
+
+from tagdrift.settings.connection import Connection
+from tests.servers.process import MissingProgramError
+
+
+@contextmanager
+def skipping_if_missing():
+    """A missing program skips the test on a laptop, and fails it in CI."""
+    try:
+        yield
+    except MissingProgramError as error:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(error))
+
+
+@pytest.fixture(scope="session")
+def security(tmp_path_factory):
+    from tests.servers.security import Security
+
+    return Security(tmp_path_factory.mktemp("security"))
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory, security):
+    from tests.servers.kafka_server import KafkaServer
+
+    folder = tmp_path_factory.mktemp("kafka")
+    with skipping_if_missing(), KafkaServer(folder, security=security) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis_server(tmp_path_factory):
+    from tests.servers.redis_server import RedisServer
+
+    with skipping_if_missing(), RedisServer(tmp_path_factory.mktemp("redis")) as server:
+        yield server
+
+
+@pytest.fixture
+def connection(kafka, redis_server):
+    """A fresh namespace on the shared servers, which are restarted if a test left them down."""
+    return Connection(
+        namespace=f"test-{uuid.uuid4().hex[:8]}",
+        kafka=kafka.start().address,
+        redis=redis_server.start().url,
+        partitions=2,
+    )
