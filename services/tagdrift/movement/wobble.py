@@ -1,0 +1,130 @@
+"""A hashtag's usual wobble: how far its map varies from day to day beyond sampling noise.
+
+Each day, the model multiplies every state's authors by a random factor, and likewise every
+locality within its state and every county within its metro area. The size of those factors is
+learned from earlier days. Three things keep real daily movement from being learned as wobble: a
+few wild places among calm ones are outliers; the size is capped; and a hashtag that travels
+has no usual map to wobble around.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagdrift.geo import tree
+from tagdrift.movement.counts import Counts
+from tagdrift.movement.scan import Floats
+from tagdrift.movement.zones import zones
+
+MIN_PAIRS = 7
+# Standard deviations of the day-to-day change in a place's log share; 20% a day is 0.28.
+_SIZES = np.linspace(0, 0.6, 25)
+_LOG_PRIOR = -_SIZES / 0.2
+_OUTLIER_DENSITY = 0.01
+_PAIR_WEIGHT = 0.67  # consecutive pairs share a day, so they are not independent
+_LAG = 3
+_WHOLESALE = 0.5  # a dispersion that 50% of wobble a day would be needed to explain
+
+
+class _Level(NamedTuple):
+    """Places that wobble independently, each against the group that holds it."""
+
+    places: NDArray[np.intp]
+    groups: NDArray[np.intp]
+
+
+class Wobble(NamedTuple):
+    """The variance of a place's daily change in log share, at each level."""
+
+    variances: tuple[float, ...]
+
+    def p_value(self, before: Counts, after: Counts, zone: int, own_log_p: float) -> float:
+        """The chance that wobble and sampling noise together change one zone as much."""
+        both = before + after
+        inside = np.zeros_like(both)
+        counties = zones().counties(zone)
+        inside[counties] = both[counties]
+        # Wobble cancels as far as the zone and the rest of the map share the same places.
+        contrast = tree().totals(inside / inside.sum() - (both - inside) / (both - inside).sum())
+        variance = sum(
+            size * float(np.square(contrast[level.places]).sum())
+            for size, level in zip(self.variances, _levels(), strict=True)
+        )
+        odds = [
+            (f[counties].sum() + 0.5) / (f.sum() - f[counties].sum() + 0.5) for f in (before, after)
+        ]
+        log_ratio = math.log(odds[1] / odds[0])
+        # The normal deviate with the scan's exact tail, so that small counts are not flattered.
+        z_squared = max(-2 * own_log_p - math.log(1 - math.pi * own_log_p), 1e-9)
+        z = abs(log_ratio) / math.sqrt(log_ratio**2 / z_squared + variance + 1e-12)
+        return math.erfc(z / math.sqrt(2))
+
+
+def usual_wobble(history: Sequence[tuple[Counts, Counts]]) -> Wobble | None:
+    """Learn from day-to-day pairs, oldest first. None with too few, or if the hashtag travels."""
+    pairs = [(before, after) for before, after in history if before.any() and after.any()]
+    if len(pairs) < MIN_PAIRS:
+        return None
+    early, late = tree().totals(np.array(pairs)).astype(float).swapaxes(0, 1)
+    if _travels(early, late):
+        return None
+    return Wobble(tuple(_variance(early, late, level) for level in _levels()))
+
+
+def _travels(early: Floats, late: Floats) -> bool:
+    """Wobble is as large over one day as over three; steady travel is nine times as large."""
+    daily = _dispersion(early, late)
+    longer = _dispersion(early[: 1 - _LAG], late[_LAG - 1 :])
+    if np.median(daily) > _WHOLESALE:
+        return True
+    return all(typical(longer) > max(4 * typical(daily), 0.2) for typical in (np.mean, np.median))
+
+
+def _dispersion(early: Floats, late: Floats) -> Floats:
+    """For each pair, Pearson's statistic over the states beyond its expectation, per author."""
+    states = _levels()[0].places
+    size_before, size_after = early[:, -1:], late[:, -1:]
+    both = early[:, states] + late[:, states]
+    change = late[:, states] / size_after - early[:, states] / size_before
+    size = size_before + size_after
+    noise = (np.count_nonzero(both, axis=1) - 1) * (size / (size_before * size_after))[:, 0]
+    return (change**2 * size / np.maximum(both, 1)).sum(axis=1) - noise
+
+
+def _variance(early: Floats, late: Floats, level: _Level) -> float:
+    """The posterior mean plus one deviation: a short history errs toward more wobble."""
+    both = early + late
+    group_size = np.maximum(both[:, level.groups], 1)
+    weight = both[:, level.places] / group_size
+    late_share = late[:, level.groups] / group_size
+    information = both[:, level.places] * late_share * (1 - late_share)
+    crowding = np.array([np.bincount(level.groups, row**2)[level.groups] for row in weight])
+
+    seen = information * (1 - weight) >= 1
+    excess = (late[:, level.places] - both[:, level.places] * late_share)[seen]
+    information, weight, crowding = information[seen], weight[seen], crowding[seen]
+    residual = excess / information  # about the change in log share, against the group's
+    spread = (1 - weight) / information + np.outer(_SIZES**2, 1 - 2 * weight + crowding)
+    density = np.exp(-(residual**2) / (2 * spread)) / np.sqrt(2 * np.pi * spread)
+    # The residuals of a group sum to zero, which takes one degree of freedom from it.
+    log_posterior = _LOG_PRIOR + np.log(density + _OUTLIER_DENSITY) @ (1 - weight) * _PAIR_WEIGHT
+    posterior = np.exp(log_posterior - log_posterior.max())
+    mean = np.average(_SIZES**2, weights=posterior)
+    return float(mean + np.sqrt(np.average((_SIZES**2 - mean) ** 2, weights=posterior)))
+
+
+@cache
+def _levels() -> tuple[_Level, ...]:
+    """States in the country; metro areas and other counties in a state; counties in a metro."""
+    regions = tree()
+    level = np.array([region.level for region in regions.regions])
+    states = np.flatnonzero(level == "state")
+    within = [np.flatnonzero(level[regions.parent] == name) for name in ("state", "metro")]
+    return (
+        _Level(states, np.full(len(states), len(level) - 1)),
+        *(_Level(places, regions.parent[places].astype(np.intp)) for places in within),
+    )
