@@ -1,7 +1,6 @@
 """Apache Kafka as one KRaft node, run from its makers' jars."""
 
 import hashlib
-import os
 import subprocess
 import tempfile
 from contextlib import suppress
@@ -10,7 +9,7 @@ from pathlib import Path
 from tagdrift.broker import admin
 from tagdrift.errors import UnavailableError
 from tagdrift.settings.connection import Connection
-from tests.servers.process import MissingProgramError, Server, find_program, free_port
+from tests.servers.process import CACHE, MissingProgramError, Server, find_program, free_port
 
 POM = Path(__file__).with_name("pom.xml")
 COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
@@ -43,11 +42,10 @@ ONE_SMALL_NODE = {
 
 def kafka_jars():
     """The folder of jars, fetched by Maven on first use into the user's cache."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tagdrift"
-    jars = cache / f"kafka-{hashlib.sha256(POM.read_bytes()).hexdigest()[:12]}"
+    jars = CACHE / f"kafka-{hashlib.sha256(POM.read_bytes()).hexdigest()[:12]}"
     if not jars.is_dir():
-        cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+        CACHE.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
             (Path(scratch) / "pom.xml").write_bytes(POM.read_bytes())
             fetch = [find_program("mvn"), "-B", "-q", COPY_JARS, "-DoutputDirectory=jars"]
             done = subprocess.run(fetch, cwd=scratch, capture_output=True, text=True)

@@ -1,9 +1,13 @@
 """A server as a child process that a test can stop, kill and start again."""
 
+import os
 import shutil
 import socket
 import subprocess
 import time
+from pathlib import Path
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tagdrift"
 
 
 class MissingProgramError(Exception):
@@ -11,7 +15,8 @@ class MissingProgramError(Exception):
 
 
 def find_program(name):
-    if path := shutil.which(name):
+    folders = [*os.get_exec_path(), str(CACHE / "bin"), str(CACHE / "conda" / "bin")]
+    if path := shutil.which(name, path=os.pathsep.join(folders)):
         return path
     raise MissingProgramError(f"{name} is not installed; run scripts/install-test-tools.sh")
 
