@@ -1,0 +1,1 @@
+"""Builds services/tagdrift/geo/data from Census and GeoNames files."""
