@@ -5,21 +5,8 @@ import math
 
 import numpy as np
 
-from tagdrift.geo import tree
+from tagdrift.geo.regions import EARTH_RADIUS_KM, tree, unit_vectors
 from tagdrift.movement.counts import Counts, Floats
-
-EARTH_RADIUS_KM = 6371.0088
-
-
-@functools.cache
-def _unit_vectors() -> Floats:
-    lon, lat = np.radians(tree().lonlat[: tree().county_count].T)
-    return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)])
-
-
-def _centroid_radians(frame: Counts) -> tuple[float, float]:
-    x, y, z = _unit_vectors() @ (frame / frame.sum())
-    return math.atan2(y, x), math.atan2(z, math.hypot(x, y))
 
 
 def centroid_shift(before: Counts, after: Counts) -> tuple[float, float]:
@@ -32,3 +19,14 @@ def centroid_shift(before: Counts, after: Counts) -> tuple[float, float]:
     up = math.sin(lat1) * math.sin(lat2) + math.cos(lat1) * math.cos(lat2) * math.cos(turn)
     km = EARTH_RADIUS_KM * math.atan2(math.hypot(east, north), up)
     return km, (math.degrees(math.atan2(east, north)) + 360) % 360
+
+
+def _centroid_radians(frame: Counts) -> tuple[float, float]:
+    # Not `@`: BLAS splits a sum of this length by its number of threads, changing the last bit.
+    x, y, z = np.einsum("ac,c->a", _county_vectors(), frame / frame.sum())
+    return math.atan2(y, x), math.atan2(z, math.hypot(x, y))
+
+
+@functools.cache
+def _county_vectors() -> Floats:
+    return unit_vectors(tree().lonlat[: tree().county_count]).T.copy()

@@ -1,4 +1,13 @@
-"""Earth mover's distance, EMD and EMD_log (Ruiz et al. 2013, section 3.2)."""
+"""Earth mover's distance: EMD and EMD_log (Ruiz et al. 2013, section 3.2).
+
+    EMD(f, g) = min Σ w[i, j] · cost(i, j)    over plans w ≥ 0 that turn f into g
+
+The cost is great-circle km for EMD, and log(1 + km) for EMD_log. Both are metrics, so mass that
+the frames share in a county stays put: only counties that lost send, to counties that gained.
+"""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -7,29 +16,55 @@ from tagdrift.movement.counts import Counts, Floats, Nodes
 from tagdrift.movement.transport import transport
 
 
-def _change(before: Counts, after: Counts) -> Floats:
-    return after / after.sum() - before / before.sum()
+class _Problem(NamedTuple):
+    sources: Nodes
+    targets: Nodes
+    supply: Floats
+    demand: Floats
+    km: Floats
 
 
 def emd(before: Counts, after: Counts, *, unnormalised: bool = False) -> tuple[float, float]:
-    change = (after - before).astype(float) if unnormalised else _change(before, after)
-    sources, targets = np.flatnonzero(change < 0), np.flatnonzero(change > 0)
-    if not len(sources) or not len(targets):
+    """EMD and EMD_log, between the frames' shares.
+
+    `unnormalised` gives the paper's form: the total cost of moving the smaller frame's count.
+    """
+    before_unit, after_unit = (1, 1) if unnormalised else _units(before, after)
+    problem = _problem(after * after_unit - before * before_unit)
+    if not problem.km.size:
         return 0.0, 0.0
-    km = tree().distances_km(sources, targets)
-    supply, demand, log = -change[sources], change[targets], np.log1p(km)
-    if unnormalised:
-        spare = supply.sum() - demand.sum()
-        supply, demand = np.append(supply, max(-spare, 0)), np.append(demand, max(spare, 0))
-        km, log = np.pad(km, (0, 1)), np.pad(log, (0, 1))
-    return transport(supply, demand, km)[1], transport(supply, demand, log)[1]
+    supply, demand, km = problem.supply, problem.demand, problem.km
+    if unnormalised and (spare := supply.sum() - demand.sum()):
+        # What the larger frame has to spare goes to, or comes from, nowhere at no cost.
+        km = np.pad(km, [(0, int(spare < 0)), (0, int(spare > 0))])
+        supply = np.append(supply, -spare) if spare < 0 else supply
+        demand = np.append(demand, spare) if spare > 0 else demand
+
+    def least(cost: Floats) -> float:
+        solution = transport(supply, demand, cost)
+        return math.fsum((solution.mass * cost.take(solution.arcs)).tolist())
+
+    whole = before_unit * after_unit
+    return least(km) / whole, least(np.log1p(km, out=km)) / whole
 
 
 def plan(before: Counts, after: Counts) -> tuple[Nodes, Nodes, Floats]:
-    change = _change(before, after)
+    """EMD's plan: source counties, target counties, and the share that goes from each to each."""
+    before_unit, after_unit = _units(before, after)
+    problem = _problem(after * after_unit - before * before_unit)
+    if not problem.km.size:
+        return problem.sources[:0], problem.targets[:0], np.empty(0)
+    solution = transport(problem.supply, problem.demand, problem.km)
+    rows, columns = np.divmod(solution.arcs, len(problem.targets))
+    return problem.sources[rows], problem.targets[columns], solution.mass / before_unit / after_unit
+
+
+def _units(before: Counts, after: Counts) -> tuple[float, float]:
+    """Masses of one author that make the frames weigh the same. Whole numbers cancel exactly."""
+    return float(after.sum()), float(before.sum())
+
+
+def _problem(change: Floats | Counts) -> _Problem:
     sources, targets = np.flatnonzero(change < 0), np.flatnonzero(change > 0)
-    if not len(sources) or not len(targets):
-        return sources[:0], targets[:0], change[:0]
-    moved, _ = transport(-change[sources], change[targets], tree().distances_km(sources, targets))
-    rows, columns = np.nonzero(moved)
-    return sources[rows], targets[columns], moved[rows, columns]
+    supply, demand = -change[sources].astype(float), change[targets].astype(float)
+    return _Problem(sources, targets, supply, demand, tree().distances_km(sources, targets))
