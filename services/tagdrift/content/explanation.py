@@ -1,23 +1,92 @@
 """The posts that say why a hashtag moved."""
 
-import re
+import itertools
+import zlib
 from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tagdrift.content import reranker
+from tagdrift.content.clustering import OnlineClusters
+from tagdrift.content.documents import Documents, Floats, Indices, parse
+from tagdrift.content.selection import Shortlist, top_terms
+from tagdrift.content.vectors import tf_idf
+
+MAX_TEXTS = 300  # enough to find every cluster that holds a twentieth of the posts
+_MAIN_SHARE = 0.05
 
 
-class Pick(NamedTuple):
+@dataclass(frozen=True)
+class Pick:
     """A chosen text, by its index, and the top terms of its cluster."""
 
-    index: int  # type: ignore[assignment]
+    index: int
     terms: list[str]
 
 
 def explain(texts: Sequence[str], retweet: Sequence[bool], top: int = 5) -> list[Pick]:
-    """Up to `top` distinct texts that share the most words with the others."""
-    words = [tuple(dict.fromkeys(re.findall(r"\w{4,}", text.casefold()))) for text in texts]
-    counts = Counter(word for post in words for word in post)
-    terms = [word for word, _ in counts.most_common(5)]
-    first = {post: index for index, post in reversed(list(enumerate(words))) if post}
-    best = sorted(first, key=lambda post: (-sum(map(counts.__getitem__, post)), first[post]))
-    return [Pick(first[post], terms) for post in best[:top]]
+    """Up to `top` of a hashtag's texts, given in order of time, with no near-duplicates.
+
+    The main clusters take turns, largest first, to give their best remaining post.
+    """
+    copies = Counter(texts)
+    rows = _distinct_rows(texts, retweet, copies)
+    distinct = [texts[row] for row in rows]
+    documents = parse(distinct)
+    # What every text holds, above all the hashtag, tells no cluster from another.
+    telling = documents.keeping(documents.frequencies[documents.terms] < len(documents))
+    labels = np.array(OnlineClusters().assign(telling, [0] * len(rows)), np.intp)
+    votes = np.sqrt([copies[text] for text in distinct])
+
+    vectors = tf_idf(documents)
+    main = _main_clusters(labels, votes, top)
+    central = reranker.centrality(documents, vectors)
+    for label in main:
+        members = labels == label
+        central[members] = reranker.centrality(documents, vectors, members)[members]
+    scores = reranker.rerank(documents, central, np.array([retweet[row] for row in rows], bool))
+
+    shortlist = Shortlist(documents, distinct)
+    turns = _in_turns([shortlist.best_first(scores, labels == label) for label in main])
+    chosen = itertools.islice(itertools.chain(turns, shortlist.best_first(scores)), top)
+    picks = []
+    for post in chosen:
+        cluster_votes = votes * (labels == labels[post])
+        terms = _terms(telling, cluster_votes) or _terms(documents, cluster_votes)
+        picks.append(Pick(rows[post], terms))
+    return picks
+
+
+def _distinct_rows(
+    texts: Sequence[str], retweet: Sequence[bool], copies: Counter[str]
+) -> list[int]:
+    """One row for each text, an original if there is one; of too many, a fixed sample."""
+    first: dict[str, int] = {}
+    for row in sorted(range(len(texts)), key=retweet.__getitem__):
+        first.setdefault(texts[row], row)
+
+    def draw(text: str) -> float:
+        return zlib.crc32(text.encode(errors="replace")) / copies[text]
+
+    return sorted(first[text] for text in sorted(first, key=draw)[:MAX_TEXTS])
+
+
+def _main_clusters(labels: Indices, votes: Floats, top: int) -> list[int]:
+    sizes = np.bincount(labels, votes)
+    largest = np.argsort(-sizes, kind="stable")[:top]
+    return largest[(sizes[largest] > 1) & (sizes[largest] >= _MAIN_SHARE * votes.sum())].tolist()
+
+
+def _in_turns(queues: list[Iterator[int]]) -> Iterator[int]:
+    while queues:
+        queue = queues.pop(0)
+        if (post := next(queue, None)) is not None:
+            queues.append(queue)
+            yield post
+
+
+def _terms(documents: Documents, votes: Floats) -> list[str]:
+    counts = np.bincount(documents.terms, votes[documents.rows], len(documents.vocabulary))
+    return top_terms(documents, counts * documents.idf())

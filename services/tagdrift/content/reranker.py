@@ -1,0 +1,83 @@
+"""The ranking function that Becker, Naaman and Gravano leave as future work.
+
+A logistic model says how likely a post is to be informative, from its centrality and from signs
+that belong to no topic. `python -m scripts.fit_reranker` fits the weights.
+"""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagdrift.content.documents import Documents, Floats, Mark
+from tagdrift.content.vectors import Vectors
+
+WEIGHTS_FILE = Path(__file__).with_name("reranker.json")
+
+# Added to the model's log odds, for what its labels do not judge: a post should speak for its
+# event, be whole, and come from its author.
+_CENTRALITY_BONUS = 4.0
+_CUT_SHORT_PENALTY = 1.0
+_RETWEET_PENALTY = 0.25
+
+
+@cache
+def fitted_weights() -> Mapping[str, float]:
+    return json.loads(WEIGHTS_FILE.read_bytes())
+
+
+def centrality(
+    documents: Documents, vectors: Vectors, members: NDArray[np.bool_] | None = None
+) -> Floats:
+    """The share of an event's distinct posts that are no nearer its centroid than each post.
+
+    The event is `members`, or every post. Copies vote by the root of their number, so that a
+    flood of one text is not the whole event.
+    """
+    event = np.arange(len(documents)) if members is None else np.flatnonzero(members)
+    _, first, copies = np.unique(
+        documents.fingerprints[event], return_index=True, return_counts=True
+    )
+    distinct = event[first]
+    votes = np.zeros(len(documents))
+    votes[distinct] = np.sqrt(copies)
+    cosines = vectors.dot(vectors.centroid(votes)).round(12)
+    return np.searchsorted(np.sort(cosines[distinct]), cosines, "right") / max(len(distinct), 1)
+
+
+def features(documents: Documents, central: Floats) -> dict[str, Floats]:
+    marks = documents.marks.T.astype(float)
+    words = marks[Mark.WORD] + 1
+    present = np.sign(marks)
+    return {
+        "centrality": central,
+        "length": np.log1p(np.minimum(documents.lengths, 16)),  # no prize for an essay
+        "term_share": documents.lengths / words,
+        "hashtag_share": np.minimum(marks[Mark.HASHTAG] / words, 1),
+        "personal_words": np.minimum(marks[Mark.PERSONAL_WORD], 2),
+        "link": present[Mark.LINK],
+        "number": present[Mark.DIGIT],
+        "colon": present[Mark.COLON],
+        "question": present[Mark.QUESTION],
+        "exclamation": present[Mark.EXCLAMATION],
+        "emoji": present[Mark.EMOJI],
+    }
+
+
+def rerank(
+    documents: Documents,
+    central: Floats,
+    retweet: NDArray[np.bool_],
+    weights: Mapping[str, float] | None = None,
+) -> Floats:
+    """A score for each post; higher is better."""
+    weights = weights or fitted_weights()
+    scores = _CENTRALITY_BONUS * central
+    for name, values in features(documents, central).items():
+        scores += weights[name] * values
+    scores -= _CUT_SHORT_PENALTY * (documents.marks[:, Mark.CUT_SHORT] > 0)
+    scores -= _RETWEET_PENALTY * (retweet | (documents.marks[:, Mark.RETWEET] > 0))
+    return scores
