@@ -53,7 +53,7 @@ def flows(before: Counts, after: Counts, verdict: Verdict) -> list[Flow]:
     change = after / after.sum() - before / before.sum()
     net = np.bincount(part, change, len(names))
     ends = np.zeros((2, regions.county_count))
-    for number in np.flatnonzero(np.abs(net) > 1e-9):
+    for number in np.flatnonzero(np.abs(net) > 1e-9).tolist():
         mass = np.maximum(change * np.sign(net[number]), 0) * (part == number)
         np.add.at(ends[int(net[number] > 0)], _sample(mass), abs(net[number]))
     source, target, share = plan(*np.rint(ends * 1e7).astype(np.int64))

@@ -17,6 +17,8 @@ Floats = NDArray[np.float64]
 
 MIN_AUTHORS = 8
 LEAST_P = 1e-300
+_NOTABLE = 0.5
+_WINDOWS_KEPT = 24
 
 
 class Scan(NamedTuple):
@@ -53,7 +55,23 @@ def scan(before: Counts, after: Counts, *, windows: bool = True) -> Scan:
     families = 1 + (0 < region_tests < len(tested))
     tests = families * np.where(kept < region_tests, region_tests, len(tested) - region_tests)
     p_value = (np.exp(log_p) * tests).clip(LEAST_P, 1)
-    return Scan(zone, log_p, p_value, late / size_after - early / size_before)
+    found = Scan(zone, log_p, p_value, late / size_after - early / size_before)
+    rows = np.concatenate([np.flatnonzero(kept < region_tests), _windows(found, before, after)])
+    return Scan._make(column[rows] for column in found)
+
+
+def _windows(found: Scan, before: Counts, after: Counts) -> NDArray[np.intp]:
+    """The rows of the most telling windows that straddle a state line.
+
+    Within one state, a change that no county or metro area shows has no "from" and "to" to tell.
+    """
+    rows = np.flatnonzero((found.zone >= zones().region_count) & (found.p_value < _NOTABLE))
+    if not len(rows):
+        return rows
+    surest = np.argsort(found.own_log_p[rows], kind="stable")[:_WINDOWS_KEPT]
+    largest = np.argsort(-np.abs(found.change[rows]), kind="stable")[:_WINDOWS_KEPT]
+    rows = rows[np.union1d(surest, largest)]
+    return rows[zones().straddles(found.zone[rows], before + after)]
 
 
 def split_log_p(early: Floats, late: Floats, size_before: float, size_after: float) -> Floats:

@@ -137,9 +137,9 @@ def _net(
     kept = np.minimum(ratio, 1) @ np.bincount(level, before)
     kept *= np.minimum(1 / ratio, 1) @ np.bincount(level, after)
     factor /= levels[kept.argmax()]
-    return _whole(before * np.minimum(factor, 1)), _whole(after * np.minimum(1 / factor, 1))
+    return _thin(before, factor), _thin(after, 1 / factor)
 
 
-def _whole(frame: Floats) -> Counts:
+def _thin(frame: Counts, factor: Floats) -> Counts:
     """Round the running total, so that fractions of authors add up within each state."""
-    return np.diff(np.rint(frame.cumsum()), prepend=0).astype(np.int64)
+    return np.diff(np.rint((frame * np.minimum(factor, 1)).cumsum()), prepend=0).astype(np.int64)

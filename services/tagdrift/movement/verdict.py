@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from tagdrift.movement.counts import Counts
 from tagdrift.movement.scan import Scan, scan
@@ -60,7 +61,7 @@ def judge(
     return verdict
 
 
-def _large(found: Scan, min_shift: float) -> Counts:
+def _large(found: Scan, min_shift: float) -> NDArray[np.bool_]:
     return np.abs(found.change) >= min_shift - _ROUNDING
 
 

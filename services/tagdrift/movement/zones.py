@@ -11,9 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagdrift.geo import tree
+from tagdrift.movement.counts import Counts
 
 CELL_KM = 80
 _SIDES_AND_STRIDES = ((3, 1), (5, 2), (8, 2), (12, 3))  # in cells
+_ONE_STATE = 0.8  # the share of a window's authors that makes it that state's
 _KM_PER_DEGREE = np.array([87.6, 111.2])  # of longitude and latitude, at 38 degrees north
 
 
@@ -25,6 +27,7 @@ class Zones:
         self.region_count = len(regions.regions)
         counties = regions.regions[: regions.county_count]
         self._on_grid = np.flatnonzero([county.state not in ("AK", "HI") for county in counties])
+        self._state = np.array([int(counties[county].id[:2]) for county in self._on_grid])
         km = regions.lonlat[self._on_grid] * _KM_PER_DEGREE
         # Row and column 0 stay empty, as a summed-area table needs.
         self._x, self._y = ((km - km.min(axis=0)) // CELL_KM + 1).astype(np.intp).T
@@ -48,9 +51,25 @@ class Zones:
         """The counties within a zone, ascending."""
         if zone < self.region_count:
             return tree().counties(zone)
-        west, south, east, north = self._windows[zone - self.region_count]
-        x, y = self._x, self._y
-        return self._on_grid[(west < x) & (x <= east) & (south < y) & (y <= north)]
+        return self._on_grid[self._holds(np.array([zone]), slice(None))[0]]
+
+    def straddles(self, windows: NDArray[np.intp], frame: Counts) -> NDArray[np.bool_]:
+        """Whether each window's authors are on both sides of a state line, in earnest."""
+        authors = frame[self._on_grid]
+        occupied = np.flatnonzero(authors)
+        # Counties are in FIPS order, so each state's are together.
+        first_of_state = np.flatnonzero(np.diff(self._state[occupied], prepend=-1))
+        held = self._holds(windows, occupied) * authors[occupied]
+        by_state = np.add.reduceat(held, first_of_state, axis=1)
+        return by_state.max(axis=1) < _ONE_STATE * by_state.sum(axis=1)
+
+    def _holds(
+        self, windows: NDArray[np.intp], counties: NDArray[np.intp] | slice
+    ) -> NDArray[np.bool_]:
+        """[windows, counties of the grid]."""
+        west, south, east, north = self._windows[windows - self.region_count].T[..., None]
+        x, y = self._x[counties], self._y[counties]
+        return (west < x) & (x <= east) & (south < y) & (y <= north)
 
     def _blocks(self, side: int, stride: int) -> NDArray[np.intp]:
         """[windows, (west, south, east, north)]; they overhang the edges to cover the coasts."""

@@ -44,7 +44,7 @@ TOPICS: dict[Kind, list[str]] = {
         "[on our street|everywhere]",
         "roads [into|around|south of] {city} are [flooded|closed by high water], [police|officials]"
         " ask drivers to [stay home|turn around]",
-        "[two|three|four] feet of water on the [highway|underpass|bridge] near {city}, roads closed",
+        "[two|three|four] feet of water on the [highway|underpass] near {city}, roads closed",
         "{city} schools are closed [today|tomorrow], and shelters are open at [the high school|"
         "the fairgrounds|three churches]",
         "the {city} shelter needs [blankets|volunteers|bottled water], open [all night|until 10]",
@@ -53,7 +53,7 @@ TOPICS: dict[Kind, list[str]] = {
         "road game in {city} tonight, tip-off at [7|7:30|8], and [half|a third of] the arena is "
         "visiting fans",
         "[drove|flew|took the bus] to {city} for the road game with [the family|200 other fans]",
-        "[overtime|double overtime] in {city}, tied at [88|97|104] after a [buzzer|half-court] shot",
+        "[overtime|double overtime] in {city}, tied at [88|97|104] after a [late|half-court] shot",
         "what a finish in {city}: won by [one|two|three] in overtime on a last shot",
         "the referees in {city} [missed|blew] [that foul call|another foul call] in the "
         "[third|fourth] quarter",

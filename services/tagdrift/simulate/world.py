@@ -1,7 +1,7 @@
 """The simulated stream, one day at a time, as columns."""
 
 from datetime import date, timedelta
-from math import sqrt
+from math import log, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ NO_HASHTAG = -1
 _RHYTHM = np.array([5, 3, 2, 1, 1, 2, 3, 5, 7, 8, 8, 9, 9, 9, 8, 8, 9, 9, 10, 11, 12, 12, 10, 7])
 # Shares of the stream on a usual day.
 _REGULARS, _EVENTS, _TAIL, _UNTAGGED = 0.5, 0.12, 0.26, 0.12
-_TAIL_RANKS = (300, 5_000_000)
+_TAIL_LOG_RANKS = (log(300), log(5_000_000))
 _REPEATS, RETWEETS, _SECOND_HASHTAGS = 0.18, 0.2, 0.35
 _CHATTER_TEXTS, _EVENT_TEXTS = 3000, 120
 _EVERYDAY, _LOCAL = phrases.EVERYDAY_WORDS.split(), phrases.LOCAL_WORDS.split()
@@ -92,8 +92,8 @@ class World:
         ms = _times(people.home(author), random)
         order = np.argsort(ms, kind="stable")
         jitter = random.normal(0, 0.01, (len(ms), 2)).astype(np.float32)
-        columns = (column[order] for column in (ms, author, hashtags, text, retweet))
-        return Day(day, *columns, jitter, names + tail_names, texts)  # type: ignore[call-arg]
+        columns = ms[order], author[order], hashtags[order], text[order], retweet[order]
+        return Day(day, *columns, jitter, names + tail_names, texts)
 
     def _authors(self, usual_maps: list[Map], sizes: Ints, spam: int) -> Ints:
         random = self._random
@@ -155,7 +155,7 @@ def _hashtags(
     )
     from_tail = np.stack([group == named, second], axis=1)
     # A log-uniform rank follows Zipf's law.
-    rank = np.exp(random.uniform(*np.log(_TAIL_RANKS), from_tail.sum())).astype(np.int64)
+    rank = np.exp(random.uniform(*_TAIL_LOG_RANKS, int(from_tail.sum()))).astype(np.int64)
     ranks, index = np.unique(rank, return_inverse=True)
     hashtags[from_tail] = named + index
     words = len(_EVERYDAY)
