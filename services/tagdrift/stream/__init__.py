@@ -1,0 +1,1 @@
+"""The live path: the Faust ingest worker, the closer and the scorer."""
