@@ -39,7 +39,7 @@ def render(title: str, documents: Mapping[str, Any] | None = None) -> bytes:
     tail = f'<script>{libraries}</script>\n<script type="module">{script}</script>\n</html>\n'
     return b"".join(
         [
-            head.encode(errors="replace"),  # a title made of file names may hold stray bytes
+            head.encode(),
             b'<script id="data" type="application/json">%b</script>\n' % payload,
             tail.encode(),
         ]

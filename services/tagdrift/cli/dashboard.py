@@ -1,0 +1,28 @@
+from pathlib import Path
+
+import click
+
+from tagdrift.cli.options import with_settings
+from tagdrift.settings.connection import Connection
+from tagdrift.settings.monitoring import Monitoring
+from tagdrift.settings.web import Web
+
+
+@click.command()
+@click.option(
+    "--replay",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Serve a finished replay instead of the live store.",
+)
+@with_settings(web=Web, connection=Connection, monitoring=Monitoring)
+def command(replay: Path | None, web: Web, connection: Connection, monitoring: Monitoring) -> None:
+    """Serve the maps, the JSON API, metrics and health."""
+    from tagdrift.monitor.logs import log_as_json
+    from tagdrift.web.server import serve, serve_replay
+
+    if replay:
+        serve_replay(replay, web, lambda url: click.echo(f"Dashboard at {url} (Ctrl-C stops it)"))
+    else:
+        log_as_json("dashboard", monitoring.log_level, connection.secrets())
+        serve(connection, web, monitoring)

@@ -1,0 +1,60 @@
+// Numbers and days, in words.
+
+const formatter = (options) => new Intl.NumberFormat("en-US", options).format;
+const withMinus = (format) => (value) => format(value).replace("-", "−");
+const dayFormatter = (options) => {
+  // A day is a label in the store's own zone; reading it as UTC keeps it from shifting.
+  const { format } = new Intl.DateTimeFormat("en-US", { timeZone: "UTC", ...options });
+  return (day) => format(new Date(day));
+};
+
+export const whole = formatter({ maximumFractionDigits: 0 });
+export const compact = formatter({ notation: "compact" });
+export const decimal = withMinus(formatter({ maximumSignificantDigits: 3 }));
+export const signed = withMinus(formatter({ signDisplay: "exceptZero", maximumFractionDigits: 0 }));
+export const shortDay = dayFormatter({ month: "short", day: "numeric" });
+export const longDay = dayFormatter({ month: "short", day: "numeric", year: "numeric" });
+export const fullDay = dayFormatter({ weekday: "short", month: "short", day: "numeric", year: "numeric" });
+
+export const DAY_MS = 86_400_000;
+
+export function percent(share) {
+  const value = share * 100;
+  return `${value < 9.95 ? Number(value.toPrecision(2)) : whole(value)}%`;
+}
+
+export function points(share) {
+  return percent(share).replace("%", share === 0.01 ? " point" : " points");
+}
+
+export function plural(count, noun) {
+  return `${whole(count)} ${count === 1 ? noun.replace(/s$/, "") : noun}`;
+}
+
+export function pValue(p) {
+  if (p >= 0.0001) return `= ${Number(p.toPrecision(2))}`;
+  const exponent = Math.min(99, Math.ceil(-Math.log10(p)) - 1);
+  return `< 10⁻${String(exponent).replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[digit])}`;
+}
+
+export function duration(seconds) {
+  if (seconds < 90) return `${whole(seconds)} s`;
+  if (seconds < 5400) return `${whole(seconds / 60)} min`;
+  if (seconds < 172_800) return `${whole(seconds / 3600)} h`;
+  return `${whole(seconds / 86_400)} days`;
+}
+
+/** [0, 1, 2, 20] reads "00:00–03:00, 20:00–21:00". */
+export function hourRanges(hours) {
+  const clock = (hour) => `${String(hour).padStart(2, "0")}:00`;
+  const ends = hours.filter((hour) => !hours.includes(hour + 1));
+  return hours
+    .filter((hour) => !hours.includes(hour - 1))
+    .map((start, run) => `${clock(start)}–${clock(ends[run] + 1)}`)
+    .join(", ");
+}
+
+/** What someone typed, as hashtags are stored. Upper then lower case folds "ß" as Python does. */
+export function foldHashtag(typed) {
+  return typed.normalize("NFKC").trim().replace(/^#/, "").toUpperCase().toLowerCase();
+}

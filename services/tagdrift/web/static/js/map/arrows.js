@@ -1,0 +1,40 @@
+// Flows as arrows, in screen pixels. An end that is null is "elsewhere".
+
+import { html } from "../libraries.js";
+
+const along = ([x, y], angle, distance) => [x + distance * Math.cos(angle), y + distance * Math.sin(angle)];
+const heading = ([x, y], [toX, toY]) => Math.atan2(toY - y, toX - x);
+const span = ([x, y], [toX, toY]) => Math.hypot(toX - x, toY - y);
+
+/** The centre line, bowed to one side so that arrows along one route stay apart. */
+export function route(from, to, bow = 0.16) {
+  const [angle, length] = [heading(from, to), span(from, to)];
+  const upward = Math.cos(angle) > 0 ? -1 : 1;
+  const control = along(along(from, angle, length / 2), angle + Math.PI / 2, upward * bow * length);
+  return (t) => [0, 1].map((i) => (1 - t) ** 2 * from[i] + 2 * t * (1 - t) * control[i] + t ** 2 * to[i]);
+}
+
+/** A shaft that widens from its tail, and a head. */
+function arrowPath(from, to, thickness, bow, gap = 0) {
+  const [at, length] = [route(from, to, bow), Math.max(span(from, to), 1)];
+  const head = Math.min(1.5 * thickness + 6, 0.55 * length);
+  const tip = 1 - Math.min(gap / length, 0.12);
+  const neck = tip - head / length;
+  const beside = (t, offset) => along(at(t), heading(at(t), at(t + 0.01)) + Math.PI / 2, offset);
+  const side = (sign) => [
+    ...d3.range(17).map((step) => beside((neck * step) / 16, sign * Math.min(thickness / 2, 0.3 * head) * (0.25 + (0.75 * step) / 16))),
+    beside(neck, sign * 0.56 * head),
+  ];
+  return `M${[...side(1), at(tip), ...side(-1).reverse()].join("L")}Z`;
+}
+
+/** A flow with one end everywhere is a ring of short arrows, pointing in or out. */
+export function Arrow({ from, to, thickness, reach, muted }) {
+  const spokes = d3.range(4).map((quarter) => {
+    const angle = ((quarter + 0.5) * Math.PI) / 2;
+    const ends = [0.4, 1].map((part) => along(from ?? to, angle, part * reach));
+    return arrowPath(...(from ? ends : ends.reverse()), thickness / 2, 0);
+  });
+  const path = from && to ? arrowPath(from, to, thickness, undefined, reach / 9) : spokes.join("");
+  return html`<path class="arrow ${muted ? "muted" : ""}" d=${path} />`;
+}

@@ -1,0 +1,48 @@
+// What a replay read, and the settings that it ran with.
+
+import { percent, whole } from "../format.js";
+import { html } from "../libraries.js";
+import { Bar, Card, Table } from "../parts.js";
+
+const OUTCOMES = {
+  located: "Placed in a county",
+  unlocated: "No usable location",
+  duplicate: "Duplicates and edits",
+  late: "Late",
+  rejected: "Rejected: see rejects.jsonl",
+  control: "Notices, not posts",
+};
+
+/** Counts by name, each with its share of their sum. */
+export function Breakdown({ heading, counts, names = {} }) {
+  const total = d3.sum(Object.values(counts)) || 1;
+  return html`<${Table} rows=${Object.entries(counts)} columns=${[
+    [heading, ([name]) => names[name] ?? name],
+    ["Count", ([, count]) => whole(count), "number"],
+    ["Share", ([, count]) => percent(count / total), "number"],
+    ["", ([, count]) => html`<${Bar} share=${count / total} />`, "roomy wide"],
+  ]} />`;
+}
+
+export function ReplayView({ overview: { title, totals, settings } }) {
+  const counts = Object.fromEntries(Object.keys(OUTCOMES).map((name) => [name, totals[name] ?? 0]));
+  return html`
+    <header class="heading">
+      <h1>This replay</h1>
+      <p class="hint">${whole(totals.read ?? 0)} records from <bdi>${title}</bdi></p>
+    </header>
+    <div class="pair">
+      <${Card} title="Records">
+        <div class="stack">
+          <${Breakdown} heading="Outcome" counts=${counts} names=${OUTCOMES} />
+          <${Breakdown} heading="Placed by" counts=${totals.located_by ?? {}} />
+        </div>
+      <//>
+      <${Card} title="Settings">
+        <${Table} rows=${Object.entries(settings)} columns=${[
+          ["Setting", ([name]) => html`<code>--${name.replaceAll("_", "-")}</code>`],
+          ["Value", ([, value]) => (typeof value === "object" ? JSON.stringify(value).slice(1, -1) || "none" : String(value))],
+        ]} />
+      <//>
+    </div>`;
+}
