@@ -1,15 +1,16 @@
 """The Census hierarchy: county, metro area, state, division, region, country."""
 
 from functools import cache
-from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-DATA = Path(__file__).with_name("data")
+from tagdrift.geo.bundle import DATA
+
 EARTH_RADIUS_KM = 6371.0088
+KM_PER_DEGREE = EARTH_RADIUS_KM * np.pi / 180
 NO_COUNTY = -1
 
 Level = Literal["county", "metro", "state", "division", "region", "country", "elsewhere"]

@@ -1,0 +1,115 @@
+"""Puts posts in counties: by exact point, else by place, else by the author's profile."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tagdrift.geo.gazetteer import ABROAD, TOO_LARGE
+from tagdrift.geo.grid import Grid
+from tagdrift.geo.names import Names
+from tagdrift.geo.regions import KM_PER_DEGREE, NO_COUNTY
+
+if TYPE_CHECKING:
+    from tagdrift.posts import Places, Posts
+
+METHODS = ("none", "point", "place", "profile")
+_NONE, _POINT, _PLACE, _PROFILE = range(len(METHODS))
+
+# The longer side of a place's box. Up to a venue's size its centre is exact, whatever its name.
+VENUE_KM = 2
+# Above this it may be a state: Rhode Island is 100 km, Houston 85 km and Juneau 140 km.
+SMALLEST_STATE_KM = 50
+LARGEST_CITY_KM = 150
+
+
+class Geotagger:
+    """Counties are nodes of `tree()`, or -1. Each index loads at first use; use one per thread.
+
+    `strict` places only profiles of the form "City, State", as Ruiz et al. (2013) do.
+    """
+
+    def __init__(self, strict: bool = False) -> None:
+        self._strict = strict
+
+    def locate(self, posts: "Posts") -> tuple[NDArray[np.int16], NDArray[np.uint8]]:
+        """Each post's county, and the index in METHODS of what gave it.
+
+        A point or city outside every county is an answer: the profile does not overrule it.
+        """
+        county = np.full(len(posts), NO_COUNTY, np.int16)
+        method = np.full(len(posts), _PROFILE, np.uint8)
+        if len(posts.places.rows):
+            county[posts.places.rows], answered = self._places(posts.places)
+            method[posts.places.rows[answered]] = _PLACE
+        rows = np.flatnonzero(~np.isnan(posts.point[:, 0]))
+        if len(rows):
+            county[rows], method[rows] = self.points(posts.point.take(rows, axis=0)), _POINT
+        rows = np.flatnonzero(method == _PROFILE)
+        if len(rows) == len(posts):
+            county = self.profiles(posts.profile)
+        else:
+            profiles = posts.profile
+            county[rows] = self.profiles([profiles[row] for row in rows.tolist()])
+        method *= county != NO_COUNTY
+        return county, method
+
+    def points(self, lonlat: ArrayLike) -> NDArray[np.int16]:
+        """The county of each of [n, 2] points; one just off a US shore gets the nearest."""
+        lon, lat = np.asarray(lonlat, np.float64).reshape(-1, 2).T
+        return self._grid.counties(lon, lat)
+
+    def profiles(self, profiles: Sequence[str]) -> NDArray[np.int16]:
+        """The county that each profile string names."""
+        if not any(profiles):
+            return np.full(len(profiles), NO_COUNTY, np.int16)
+        names = self._strict_names if self._strict else self._names
+        return np.maximum(_look_up(names, profiles), NO_COUNTY)
+
+    def _places(self, places: "Places") -> tuple[NDArray[np.int16], NDArray[np.bool_]]:
+        """Each place's county, and whether it says where the post was, be that abroad."""
+        named = _look_up(self._names, places.name)
+        county = np.maximum(named, NO_COUNTY)
+        answered = (named >= 0) | (named == ABROAD)
+        rows = np.flatnonzero(np.isfinite(places.box).all(1))
+        if len(rows):
+            county[rows], answered[rows] = self._boxes(places.box.take(rows, axis=0), named[rows])
+        return county, answered
+
+    def _boxes(
+        self, boxes: NDArray[np.float64], named: NDArray[np.int16]
+    ) -> tuple[NDArray[np.int16], NDArray[np.bool_]]:
+        west, south, east, north = boxes.T
+        width, lat = (east - west) % 360, (south + north) / 2
+        km = np.maximum(width * np.cos(np.radians(lat)), abs(north - south)) * KM_PER_DEGREE
+        city_sized = km <= np.where(named == TOO_LARGE, SMALLEST_STATE_KM, LARGEST_CITY_KM)
+        # A name beats the centre of its box, which may be at sea or over a county line.
+        left, bottom, right, top = self._grid.county_boxes.take(named, axis=0).T
+        overlaps = (west <= right) & (east >= left) & (south <= top) & (north >= bottom)
+        by_name = (named >= 0) & overlaps & (km > VENUE_KM) & city_sized
+        county = np.where(by_name, named, np.int16(NO_COUNTY))
+        rows = np.flatnonzero(city_sized & ~by_name)
+        if len(rows):
+            county[rows] = self._grid.counties(west[rows] + width[rows] / 2, lat[rows])
+        return county, city_sized
+
+    def _county_at(self, lon: float, lat: float) -> int:
+        return int(self.points([lon, lat])[0])
+
+    @cached_property
+    def _grid(self) -> Grid:
+        return Grid()
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(self._county_at, strict=False)
+
+    @cached_property
+    def _strict_names(self) -> Names:
+        return Names(self._county_at, strict=True)
+
+
+def _look_up(names: Names, texts: Sequence[str]) -> NDArray[np.int16]:
+    return np.fromiter(map(names.__getitem__, texts), np.int16, len(texts))
