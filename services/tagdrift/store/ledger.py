@@ -59,7 +59,8 @@ local missing = {}
 for _ = 1, take() do
     local name, ours = take(), take()
     local stored = redis.call('HGET', prefix .. 'shape', name)
-    if not stored then missing[name] = ours elseif stored ~= ours then return {name, stored, ours} end
+    if stored and stored ~= ours then return {name, stored, ours} end
+    if not stored then missing[name] = ours end
 end
 for name, ours in pairs(missing) do redis.call('HSET', prefix .. 'shape', name, ours) end
 """
@@ -199,6 +200,14 @@ class Ledger:
                 f"namespace {self._prefix[:-1]} holds frames made with {name} = {stored},"
                 f" not {ours}: use {remedy}, or another --namespace"
             )
+
+    def shape(self) -> dict[str, Any]:
+        """The settings that the frames were made with; none before a service has started."""
+        stored = self._client.hgetall(f"{self._prefix}shape")
+        if stored:
+            self.claim({})  # refuses another format
+        shape = {name.decode(): msgspec.json.decode(value) for name, value in stored.items()}
+        return {name: value for name, value in shape.items() if name != "format"}
 
     def check_eviction(self) -> None:
         """Refuse a Redis that would drop frames when full. Managed ones allow INFO, not CONFIG."""

@@ -173,7 +173,7 @@ class RedisStore:
 
     def run(self, script: str, *arguments: Argument) -> Any:
         """Run Lua that may use the prelude's functions."""
-        call = (_PRELUDE + script, 0, self.prefix, *arguments)
+        call: tuple[Any, ...] = (_PRELUDE + script, 0, self.prefix, *arguments)
         if self._watch is None:
             return self.client.eval(*call)
         # EXEC ends a watch, so the next begins first and no moment goes unwatched.

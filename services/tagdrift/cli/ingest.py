@@ -1,0 +1,21 @@
+import click
+
+from tagdrift.cli.options import with_settings
+from tagdrift.settings.connection import Connection
+from tagdrift.settings.monitoring import Monitoring
+from tagdrift.settings.rules import Rules
+from tagdrift.settings.stream import Membership
+
+
+@click.command("ingest")
+@with_settings(connection=Connection, rules=Rules, membership=Membership, monitoring=Monitoring)
+def command(
+    connection: Connection, rules: Rules, membership: Membership, monitoring: Monitoring
+) -> None:
+    """Run a worker that places posts from Kafka and adds them to frames in Redis."""
+    from tagdrift.stream.service import running
+
+    with running("ingest", connection, rules, monitoring) as service:
+        from tagdrift.stream.ingest import run_ingest
+
+        run_ingest(service, membership)

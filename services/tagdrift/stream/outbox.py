@@ -1,0 +1,41 @@
+"""A Kafka producer for a few records that must be on the broker before the caller goes on."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from kafka import KafkaProducer
+
+from tagdrift.broker import producer
+from tagdrift.settings.connection import Connection
+
+_TIMEOUT_S = 15
+
+
+class Letter(NamedTuple):
+    partition: int | None
+    key: bytes | None
+    value: bytes
+
+
+class Outbox:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._producer: KafkaProducer | None = None
+
+    def send(self, topic: str, letters: Iterable[Letter]) -> list[int]:
+        """The offset of each. After a failure, some may have been written."""
+        self._producer = sender = self._producer or producer(
+            self._connection, max_block_ms=_TIMEOUT_S * 1000, metadata_max_age_ms=5000
+        )
+        try:
+            sent = [sender.send(topic, value, key, partition=to) for to, key, value in letters]
+            sender.flush(_TIMEOUT_S)
+            return [future.get(_TIMEOUT_S).offset for future in sent]
+        except Exception:
+            self.close()  # its queue is stale, and its sequence numbers may be too
+            raise
+
+    def close(self) -> None:
+        if self._producer:
+            sender, self._producer = self._producer, None
+            sender.close(timeout=0)

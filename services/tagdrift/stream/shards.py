@@ -1,0 +1,137 @@
+"""A scorer's place in its group: which shards it has, and publishing for them exactly once.
+
+Kafka, not Redis, holds each shard's last published day, as the metadata of its committed offset.
+So it changes in one transaction with the alerts, and no rollback of Redis can undo it.
+"""
+
+import logging
+import uuid
+from collections import deque
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+import msgspec
+from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition
+
+from tagdrift.broker import Topics, consumer, producer
+from tagdrift.pipeline import Alert
+from tagdrift.settings.connection import Connection
+from tagdrift.settings.stream import Membership
+
+log = logging.getLogger(__name__)
+
+_TIMEOUT_MS = 10_000
+# Subscribers wait this long at most behind the transaction of a scorer that died in it.
+_TRANSACTION_MS = 10_000
+
+
+class Closed(msgspec.Struct):
+    """The message that a shard of a day is ready to score."""
+
+    day: date
+    shard: int
+
+
+@dataclass
+class Shard:
+    published: date  # its alerts are out through this day
+    announced: date
+    offset: int
+    waiting: deque[tuple[date, int]] = field(default_factory=deque)  # messages not committed
+
+
+class Shards(ConsumerRebalanceListener):
+    """After any Kafka error, close it and make another: what it knows may be out of date."""
+
+    def __init__(self, connection: Connection, membership: Membership) -> None:
+        self.own: dict[int, Shard] = {}
+        self._topics = Topics(connection.namespace)
+        self._assigned: tuple[Any, list[TopicPartition]] | None = None
+        self._loaded: tuple[Any, list[TopicPartition]] | None = None
+        session_ms = int(membership.session_timeout_s * 1000)
+        self._consumer = consumer(
+            connection,
+            group_id=self._topics.score_group,
+            session_timeout_ms=session_ms,
+            heartbeat_interval_ms=min(session_ms // 4, 1000),
+            max_poll_interval_ms=3_600_000,  # a long day must not cost a scorer its place
+            fetch_max_wait_ms=200,
+        )
+        self._producer = None
+        try:
+            self._producer = producer(
+                connection,
+                transactional_id=f"{self._topics.score_group}.{uuid.uuid4().hex}",
+                transaction_timeout_ms=_TRANSACTION_MS,
+                retry_backoff_ms=20,
+            )
+            self._producer.init_transactions()
+            self._consumer.subscribe([self._topics.closed], listener=self)
+        except BaseException:
+            self.close()
+            raise
+
+    def on_partitions_revoked(self, revoked: Any) -> None:
+        self._assigned = None
+
+    def on_partitions_assigned(self, assigned: Any) -> None:
+        # The broker refuses a transaction that names an earlier generation. Naming the one that
+        # gave us these shards, not the latest, fences a scorer that was paused in mid-work.
+        self._assigned = (self._consumer.group_metadata(), list(assigned))
+
+    def poll(self, timeout_ms: int) -> None:
+        """Brings `own` up to date."""
+        fetched = self._consumer.poll(timeout_ms, max_records=10_000)
+        if (assigned := self._assigned) is not self._loaded:
+            self.own = {at.partition: self._load(at) for at in (assigned[1] if assigned else [])}
+            self._loaded = assigned
+            return
+        for partition, records in fetched.items():
+            shard = self.own[partition.partition]
+            for record in records:
+                shard.waiting.append((_day_of(record), record.offset))
+                shard.announced = max(shard.announced, shard.waiting[-1][0])
+
+    def commit(self, through: Mapping[int, date], alerts: Sequence[Alert] = ()) -> None:
+        """Publishes the alerts, and that each shard is done through its day, or does neither."""
+        assert self._loaded and self._producer
+        offsets = {}
+        for number, day in through.items():
+            shard = self.own[number]
+            while shard.waiting and shard.waiting[0][0] <= day:
+                shard.offset = shard.waiting.popleft()[1] + 1
+            shard.published = max(shard.published, day)
+            at = TopicPartition(self._topics.closed, number)
+            offsets[at] = OffsetAndMetadata(shard.offset, shard.published.isoformat(), -1)
+        self._producer.begin_transaction()
+        # The offsets go first: a fenced scorer then leaves nothing on the alert topic.
+        self._producer.send_offsets_to_transaction(offsets, self._loaded[0])
+        for alert in alerts:
+            key = (alert.hashtag or "").encode()
+            self._producer.send(self._topics.alerts, msgspec.json.encode(alert), key)
+        self._producer.commit_transaction()
+
+    def close(self) -> None:
+        if self._producer:
+            self._producer.close(timeout=0)
+        self._consumer.close(autocommit=False, timeout_ms=2000)
+
+    def _load(self, partition: TopicPartition) -> Shard:
+        # This waits for the outcome of any transaction that the last owner left open.
+        committed = self._consumer.committed(partition, metadata=True, timeout_ms=3 * _TIMEOUT_MS)
+        offset = committed.offset if committed else 0
+        day = (
+            date.fromisoformat(committed.metadata) if committed and committed.metadata else date.min
+        )
+        self._consumer.seek(partition, offset)
+        return Shard(day, day, offset)
+
+
+def _day_of(record: Any) -> date:
+    try:
+        return msgspec.json.decode(record.value or b"", type=Closed).day
+    except msgspec.DecodeError as error:
+        log.warning("skipped offset %d of %s: %s", record.offset, record.topic, error)
+        return date.min

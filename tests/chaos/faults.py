@@ -1,0 +1,259 @@
+"""Every kind of fault. Each takes the campaign, strikes while posts flow, and lets it recover."""
+
+import signal
+import time
+import uuid
+from contextlib import closing, contextmanager
+from functools import partial
+
+from kafka import TopicPartition
+
+from tagdrift.broker import admin, producer
+from tests.chaos.campaign import IDLE_S, SESSION_S
+from tests.servers.process import wait_until
+from tests.stream import world
+
+
+def kill(service, run):
+    run.flow(2)
+    time.sleep(run.rng.random())
+    victim = run.rng.choice(run.workers[service])
+    victim.kill()
+    victim.wait()
+
+
+def kill_at(moment, run):
+    run.spring(f"{moment}.kill").wait()
+
+
+def raise_at(moment, run):
+    run.spring(f"{moment}.raise")
+
+
+def pause(service, run):
+    run.flow()
+    victim = run.rng.choice(run.workers[service])
+    victim.send_signal(signal.SIGSTOP)
+    outlast_session(run, victim)
+
+
+def pause_at(moment, run):
+    outlast_session(run, run.spring(f"{moment}.pause"))
+
+
+def outlast_session(run, victim):
+    run.flow(2)
+    time.sleep(SESSION_S + run.rng.uniform(2, 4))
+    victim.send_signal(signal.SIGCONT)
+
+
+def rebalance(service, run):
+    run.add_worker(service)
+    run.replace_the_dead()
+    run.flow(2)
+    time.sleep(run.rng.uniform(0, 3))
+    leaver = run.workers[service].pop(run.rng.randrange(3))
+    leaver.terminate()
+    assert leaver.wait(30) == 0, leaver.log
+
+
+def restart_kafka(run):
+    run.flow(3)
+    run.source.disconnect()
+    time.sleep(run.rng.random())
+    run.rng.choice([run.kafka.kill, run.kafka.stop])()
+    run.kafka.start()
+
+
+@contextmanager
+def redis_down(run):
+    """It comes back as it was at its last SAVE."""
+    run.redis.kill()
+    yield
+    run.redis.start()
+
+
+def restart_redis(run):
+    run.flow()
+    run.redis.client().shutdown(save=True)
+    with redis_down(run):
+        run.flow()
+        time.sleep(run.rng.uniform(0, 2))
+
+
+def roll_back_redis(run):
+    run.redis.client().save()
+    run.flow()
+    run.wait_until_read()
+    with redis_down(run):
+        pass
+
+
+def roll_back_across_a_close(run):
+    run.redis.client().save()
+    day = world.nth_day(run.source.day_number + 1)
+    run.flow_until(lambda: run.is_scored(day), "a day to be scored")
+    with redis_down(run):
+        pass
+
+
+def roll_back_at(moment, run):
+    run.redis.client().save()
+    run.flow()
+    victim = run.spring(f"{moment}.pause")
+    with redis_down(run):
+        pass
+    victim.send_signal(signal.SIGCONT)
+
+
+def fill_redis(run):
+    client = run.redis.client()
+    client.config_resetstat()
+    client.config_set("maxmemory", client.info("memory")["used_memory"] // 2)
+    run.flow(2)
+    wait_until(lambda: "errorstat_OOM" in client.info("errorstats"), 120, "a refused write")
+    client.config_set("maxmemory", 0)
+
+
+def send_duplicates(run):
+    values = run.source.next_slice()
+    run.source.post(values + run.rng.sample(values, 50))
+
+
+def send_bad(value, reason, run):
+    run.flow()
+    run.source.post_bad(value, reason)
+
+
+def send_late(run):
+    run.flow_until(lambda: run.is_scored(world.FIRST_DAY), "the first day to be scored")
+    # After a rollback a new partition could read this before it knew that the day had ended.
+    partitions, run.source.partitions = run.source.partitions, [0]
+    run.source.post_bad(world.tweet(7, world.start_ms(world.FIRST_DAY)), "late")
+    run.source.partitions = partitions
+
+
+def use_transactions(run):
+    with closing(producer(run.connection, transactional_id=uuid.uuid4().hex)) as sender:
+        sender.init_transactions()
+        sender.begin_transaction()
+        run.source.post(run.source.next_slice(), sender=sender)
+        sender.commit_transaction()
+        sender.begin_transaction()
+        noon_ms = world.start_ms(run.source.day) + world.DAY_MS // 2
+        run.source.send([world.tweet(n, noon_ms, "aborted") for n in range(1, 30)], sender=sender)
+        sender.abort_transaction()
+
+
+def trim_what_was_read(run):
+    offsets = run.ledger.offsets()
+    run.redis.client().save()
+    trim(run, offsets)
+    run.flow()
+
+
+def trim(run, offsets):
+    with closing(admin(run.connection)) as client:
+        client.delete_records({TopicPartition(run.topics.posts, n): o for n, o in offsets.items()})
+
+
+def idle_partition(run):
+    source = run.source
+    source.post(source.rest_of_day())
+    day, busy = source.day, run.rng.sample(source.partitions, len(source.partitions) - 1)
+    source.post(source.next_slice(), busy)
+    run.wait_until_scored(day, 180)
+
+
+def lag_a_day_behind(run):
+    """One partition trickles a day's posts while the others are a whole day ahead."""
+    source = run.source
+    source.post(source.rest_of_day())
+    held = source.next_slice() + source.rest_of_day()
+    day, (slow, *others) = source.day, run.rng.sample(source.partitions, len(source.partitions))
+    source.post([held.pop(0)], [slow])
+    source.post(source.next_slice() + source.rest_of_day(), others)
+    for _ in range(10 * (IDLE_S + 2)):
+        source.post([held.pop(0)], [slow])
+        time.sleep(0.1)
+    assert day not in run.store.closed_days()
+    source.post(held, [slow])
+
+
+def add_partition(run):
+    source = run.source
+    source.partitions = [*source.partitions, len(source.partitions)]
+    with closing(admin(run.connection)) as client:
+        client.create_partitions({run.topics.posts: len(source.partitions)})
+
+        def is_known():
+            return len(client.describe_topics([run.topics.posts])[0]["partitions"])
+
+        wait_until(lambda: is_known() == len(source.partitions))
+    source.disconnect()
+    run.flow()
+
+
+def lose_unread_posts(run):
+    """Retention passes the stored offset. It gaps a day, so it comes last."""
+    source = run.source
+    source.post(source.rest_of_day())
+    run.flow()
+    run.wait_until_scored(world.nth_day(source.day_number - 1), 180)
+    run.wait_until_read()
+    for worker in run.workers["ingest"]:
+        worker.kill()
+        worker.wait()
+    start = run.ledger.offsets()[0]
+    end = source.send([world.tweet(9, world.start_ms(source.day))] * 25, [0])[-1].offset + 1
+    trim(run, {0: end})
+    source.refused.add(("lost", 0, start))
+    run.gapped_day, run.lost_offsets = source.day, end - start
+
+
+FAULTS = {
+    "ingest killed": partial(kill, "ingest"),
+    "scorer killed": partial(kill, "score"),
+    "ingest killed before storing a batch": partial(kill_at, "store_batch"),
+    "scorer killed between folding a day and announcing it": partial(kill_at, "mid_record"),
+    "scorer killed between publishing and committing": partial(kill_at, "commit"),
+    "scorer killed between committing and storing scores": partial(kill_at, "finish"),
+    "ingest paused past its session": partial(pause, "ingest"),
+    "ingest paused before storing a batch": partial(pause_at, "store_batch"),
+    "scorer paused before publishing": partial(pause_at, "publish"),
+    "scorer paused between publishing and committing": partial(pause_at, "commit"),
+    "scorer paused in a close": partial(pause_at, "mid_close"),
+    "ingest rebalanced": partial(rebalance, "ingest"),
+    "scorers rebalanced": partial(rebalance, "score"),
+    "exception in the agent": partial(raise_at, "store_batch"),
+    "exception in a scorer's transaction": partial(raise_at, "commit"),
+    "Kafka restarted": restart_kafka,
+    "Redis restarted": restart_redis,
+    "Redis rolled back": roll_back_redis,
+    "Redis rolled back across a close": roll_back_across_a_close,
+    "Redis rolled back in a close": partial(roll_back_at, "mid_close"),
+    "Redis rolled back in scoring": partial(roll_back_at, "mid_score"),
+    "Redis out of memory": fill_redis,
+    "duplicate records": send_duplicates,
+    "null record": partial(send_bad, None, "unreadable"),
+    "undecodable record": partial(send_bad, b'\xff\xfe{"id": ', "unreadable"),
+    "oversized record": partial(
+        send_bad, world.tweet(5, 1_600_000_000_000, words="x" * (20 << 20)), "unreadable"
+    ),
+    "post dated 2099": partial(send_bad, world.tweet(6, 4_080_000_000_000), "future"),
+    "late post": send_late,
+    "transaction markers, and an aborted transaction": use_transactions,
+    "retention of what was read": trim_what_was_read,
+    "idle partition": idle_partition,
+    "partition a day behind": lag_a_day_behind,
+    "partition added": add_partition,
+}
+
+
+def strike(run, names, report=lambda name: None):
+    """These faults in order, then a loss to retention."""
+    run.flow()
+    for name, fault in [*((n, FAULTS[n]) for n in names), ("posts lost unread", lose_unread_posts)]:
+        fault(run)
+        run.replace_the_dead()
+        report(name)
