@@ -1,10 +1,13 @@
 """What every benchmark shares: a row of the table, and timing."""
 
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -42,3 +45,23 @@ def timed(work: Callable[[], Any], repeat: int = 3) -> tuple[float, Any]:
         answer = work()
         best_s = min(best_s, time.process_time() - start)
     return best_s, answer
+
+
+class Process(NamedTuple):
+    wall_s: float
+    peak_mb: float  # of its largest process
+
+
+def tagdrift(*arguments: object, cores: int | None = None) -> Process:
+    """Runs the command as a user would, start-up included, on the first `cores` cores."""
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        [Path(sys.executable).with_name("tagdrift"), *map(str, arguments)],
+        stdout=subprocess.DEVNULL,
+        preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == 0, arguments
+    return Process(time.perf_counter() - start, usage.ru_maxrss / 1024)

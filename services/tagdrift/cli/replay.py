@@ -1,25 +1,28 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
 
 from tagdrift.cli import terminal
-from tagdrift.cli.options import input_files, with_settings
+from tagdrift.cli.options import Command, input_files, with_settings
 from tagdrift.settings.reading import Reading
 from tagdrift.settings.rules import Rules
 
-out_folder = click.option(
-    "--out",
-    type=click.Path(path_type=Path, file_okay=False),
-    default="out",
-    show_default=True,
-    help="Folder for the alerts, scores, report and frames.",
-)
+
+def out_folder(default: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--out",
+        type=click.Path(path_type=Path, file_okay=False),
+        default=default,
+        show_default=True,
+        metavar="DIR",
+        help="Folder for the alerts, scores, report and frames.",
+    )
 
 
 @click.command()
 @input_files
-@out_folder
+@out_folder("out/replay")
 @click.option(
     "--workers",
     type=click.IntRange(0, 16),

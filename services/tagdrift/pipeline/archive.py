@@ -1,8 +1,9 @@
 """The read side of a store: days, frames, scores and alerts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from functools import lru_cache
+from itertools import groupby
 from typing import TypeVar
 
 import numpy as np
@@ -75,10 +76,24 @@ class Archive:
 
     def frame(self, hashtag: str, day: date) -> Frame:
         """A closed day's frame; empty if nobody used the hashtag."""
-        for frames in self._frames(day, shard_of(hashtag), tail=True):
-            if len((frame := frames[hashtag]).cells):
-                return frame
-        return _EMPTY
+        return self.frames_of([hashtag], day).get(hashtag, _EMPTY)
+
+    def frames_of(self, hashtags: Iterable[str], day: date) -> dict[str, Frame]:
+        """The frames of those hashtags that were used, reading no blob twice."""
+        found: dict[str, Frame] = {}
+        for shard, own in groupby(sorted(hashtags, key=shard_of), shard_of):
+            missing = list(own)
+            for frames in self._frames(day, shard, tail=True):
+                found |= {name: frame for name in missing if len((frame := frames[name]).cells)}
+                if not (missing := [name for name in missing if name not in found]):
+                    break
+        return found
+
+    def frames(self, day: date) -> Iterator[tuple[str, Frame]]:
+        """Every hashtag of a closed day, and its frame."""
+        for shard in self._used_shards(day):
+            for frames in self._frames(day, shard, tail=True):
+                yield from ((hashtag, frames[hashtag]) for hashtag in frames.hashtags)
 
     def open_frame(self, hashtag: str, day: date) -> Frame:
         """An open day's frame so far."""

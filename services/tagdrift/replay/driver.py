@@ -13,7 +13,7 @@ import msgspec
 
 from tagdrift.errors import TagdriftError
 from tagdrift.pipeline import SHARDS, Alert, Archive, Packer, archive_gaps
-from tagdrift.posts import blocks, in_order, total_size
+from tagdrift.posts import blocks, total_size
 from tagdrift.replay import outputs
 from tagdrift.replay.steps import Read, Run, Steps, pool
 from tagdrift.settings.reading import Reading
@@ -57,7 +57,7 @@ def replaying(
         with pool(workers, folder / outputs.FRAMES, spill, rules) as run:
             store = EmbeddedStore(folder / outputs.FRAMES, spill)
             with (folder / outputs.REJECTS).open("wb") as rejects:
-                reads = in_order(run(Steps.read, blocks(files, reading, rules.timezone)))
+                reads = run(Steps.read, blocks(files, reading, rules.timezone))
                 others, span_ms = _gather(
                     reads, rejects, lambda done: progress("Reading", done, size)
                 )

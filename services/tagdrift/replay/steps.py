@@ -24,7 +24,6 @@ class Read:
     """What one block held, besides what went to the store."""
 
     size: int
-    lines: int
     control: int
     rejects: list[Reject]
     span_ms: list[int]  # its first and last post, if it had any
@@ -42,7 +41,7 @@ class Steps:
         self.store.append(self._packer.pack(batch).writes)
         times = batch.posts.time_ms
         span_ms = [int(times.min()), int(times.max())] if len(times) else []
-        return Read(block.size, batch.lines, batch.control, batch.rejects, span_ms)
+        return Read(block.size, batch.control, batch.rejects, span_ms)
 
     def fold(self, day: date) -> None:
         fold_day(self.store, day, self._rules, cutoffs={})

@@ -5,7 +5,7 @@ import importlib
 import pkgutil
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -38,12 +38,18 @@ def read_file(path: Path) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise TagdriftError(f"{path} is not valid TOML: {error}") from None
     values = {key.replace("-", "_"): value for key, value in table.items()}
-    known = [name for section in sections() for name in section.__struct_fields__]
-    for key in values:
-        if key not in known:
-            hints = [f"; did you mean {name}?" for name in difflib.get_close_matches(key, known, 1)]
-            raise TagdriftError(f"{path}: unknown setting {key}{''.join(hints)}")
+    refuse_unknown(values, sections())
     return values
+
+
+def refuse_unknown(names: Iterable[str], among: Iterable[type[msgspec.Struct]]) -> None:
+    known = [name for section in among for name in section.__struct_fields__]
+    for name in names:
+        if name not in known:
+            hints = [
+                f"; did you mean {near}?" for near in difflib.get_close_matches(name, known, 1)
+            ]
+            raise TagdriftError(f"unknown setting {name}{''.join(hints)}")
 
 
 def build(section: type[Section], values: Mapping[str, Any]) -> Section:
