@@ -27,12 +27,13 @@ def command(folder: Path, hashtag: str, first: str, second: str, as_json: bool) 
         return
     click.echo(terminal.plain(found.text))
     click.echo(
-        f"Verdict: {found.verdict.replace('_', ' ')} (p {found.p_value:.2g}, shift {found.shift:.0%}). "
+        f"Verdict: {found.verdict.replace('_', ' ')} "
+        f"(p {found.p_value:.2g}, shift {found.shift:.0%}). "
         f"Count: {found.count.before:,} → {found.count.after:,}, "
         f"in the {len(found.hours)} hours that every day covers."
     )
     summary = found.summary
-    tables = {
+    tables: dict[tuple[str, ...], list[tuple[str, ...]]] = {
         ("Score", ">Value"): [
             (name, f"{value:.4g}") for name, value in msgspec.structs.asdict(found.scores).items()
         ],

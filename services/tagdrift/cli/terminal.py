@@ -63,9 +63,8 @@ def print_alerts(alerts: Sequence["Alert"]) -> None:
 def print_totals(totals: dict[str, Any]) -> None:
     outcomes = ("located", "unlocated", "duplicate", "rejected", "control")
     parts = ", ".join(f"{totals[name]:,} {name}" for name in outcomes if totals[name])
-    click.echo(
-        f"\nRead {totals['read']:,} records, {totals['first_day']} to {totals['last_day']}: {parts}."
-    )
+    span = f"{totals['first_day']} to {totals['last_day']}"
+    click.echo(f"\nRead {totals['read']:,} records, {span}: {parts}.")
     click.echo(f"Day-to-day pairs compared: {totals['pairs']:,}. Alerts: {totals['alerts']:,}.")
 
 

@@ -67,7 +67,7 @@ class Archive:
         tally = self.tally(day)
         if tally is None or tally.largest[shard] < min_count:
             return {}
-        found = {}
+        found: dict[str, int] = {}
         for frames in self._frames(day, shard, tail=min_count < layout.TAIL_SIZE):
             sizes = frames.sizes()
             enough = np.flatnonzero(sizes >= min_count).tolist()

@@ -27,7 +27,9 @@ def sections() -> list[type[msgspec.Struct]]:
         value
         for module in modules
         for value in vars(module).values()
-        if isinstance(value, msgspec.StructMeta) and value.__module__ == module.__name__
+        if isinstance(value, type)
+        and issubclass(value, msgspec.Struct)
+        and value.__module__ == module.__name__
     ]
 
 
