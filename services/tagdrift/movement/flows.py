@@ -13,12 +13,13 @@ from tagdrift.geo import ELSEWHERE, Region, tree
 from tagdrift.movement.counts import Counts
 from tagdrift.movement.emd import plan
 from tagdrift.movement.scan import Floats, split_log_p
+from tagdrift.movement.thinning import net_of
 from tagdrift.movement.verdict import Verdict
 from tagdrift.movement.zones import zones
 
 # A region is worth its change of share times how precisely it says "where".
 _PRECISION = {"county": 0.85, "metro": 1.0, "state": 0.8, "division": 0.45, "region": 0.35}
-_NAMING_COST = 0.1  # of the largest change, so that a list of flows stays short
+_NAMING_COST = 0.17  # of the greatest worth, so that a list of flows stays short
 _SIGNIFICANT = 0.005
 # Within the zone that passed the scan, the change is established, and only needs a name.
 _SIGNIFICANT_IN_ZONE = 0.2
@@ -37,11 +38,11 @@ class Flow(Struct, frozen=True):
 
 def flows(before: Counts, after: Counts, verdict: Verdict) -> list[Flow]:
     """Largest first. There is at least one if the verdict is that it moved."""
-    if verdict.net_of:
-        before, after = verdict.net_of.net(before, after)
+    if verdict.stream_factors:
+        before, after = net_of(before, after, verdict.stream_factors)
     if not (before.any() and after.any()):
         return []
-    nodes = _telling_regions(before, after, verdict)
+    nodes = _best_disjoint(_worth(before, after, verdict))
     if not nodes:
         return []
     regions = tree()
@@ -81,28 +82,37 @@ def _sample(mass: Floats) -> Counts:
     return running.searchsorted(steps * running[-1])
 
 
-def _telling_regions(before: Counts, after: Counts, verdict: Verdict) -> list[int]:
-    """The disjoint regions of greatest total worth, by one pass up the tree."""
+def _worth(before: Counts, after: Counts, verdict: Verdict) -> Floats:
+    """How much naming each node would tell. If anything moved, some node's is positive."""
     regions = tree()
     early, late = regions.totals(before).astype(float), regions.totals(after).astype(float)
     change = late / late[-1] - early / early[-1]
     p_value = np.exp(split_log_p(early, late, early[-1], late[-1]))
-    eligible = p_value < _SIGNIFICANT
-    if verdict.zone is not None:
-        inside = np.zeros(regions.county_count)
-        inside[zones().counties(verdict.zone)] = 1
-        change_inside = regions.totals(inside * (after / late[-1] - before / early[-1]))
-        mostly_inside = (change_inside * change > change**2 / 2) & (change * change_inside[-1] > 0)
-        eligible |= mostly_inside & (p_value < _SIGNIFICANT_IN_ZONE)
-    eligible &= np.abs(change) > 1e-9
-    if verdict.moved and not eligible.any():
-        eligible = np.abs(change) == np.abs(change).max()
-    size = np.abs(change) * eligible
-    worth = size * _precision() - _NAMING_COST * size.max()
 
+    inside = np.zeros(regions.county_count)
+    for zone in verdict.zones:
+        inside[zones().counties(zone)] = 1
+    change_inside = regions.totals(inside * change[: regions.county_count])
+    named = (change_inside * change > change**2 / 2) & (p_value < _SIGNIFICANT_IN_ZONE)
+    if not verdict.whole_stream:
+        named &= change * change_inside[-1] > 0
+        named |= p_value < _SIGNIFICANT
+    if verdict.moved and not named.any():
+        named = np.abs(change) == np.abs(change).max()
+
+    # When one city gains, all other shares fall: the South's doing so, by its size, is no news.
+    size = np.abs(change) * named
+    news = size - size.max() * regions.population / regions.population[-1]
+    # An outage covers its area evenly, so the whole of it is named rather than its cities.
+    worth = news * _precision() ** (0.15 if verdict.whole_stream else 1)
+    return worth - _NAMING_COST * worth.max()
+
+
+def _best_disjoint(worth: Floats) -> list[int]:
+    """The disjoint nodes of greatest total worth, by one pass up the tree."""
     below: dict[int, list[int]] = {}
     for node in np.flatnonzero(worth > 0).tolist():
-        chosen = below.pop(node, [])
+        chosen = below.get(node, [])
         if worth[node] >= worth[chosen].sum():
             for ancestor in _ancestors(node):
                 below[ancestor] = [n for n in below.get(ancestor, []) if n not in chosen] + [node]

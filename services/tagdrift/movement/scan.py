@@ -44,6 +44,7 @@ def scan(before: Counts, after: Counts, *, windows: bool = True) -> Scan:
         return Scan(tested[:0], both[:0], both[:0], both[:0])
 
     both, late = both[tested], areas.totals(after)[tested]
+    smaller_side = np.minimum(both, size - both)
     # Pearson's statistic is cheap, and shows which zones deserve the real tail.
     excess = late - both * (size_after / size)
     pearson = excess**2 / (both * (size - both)) * (size**3 / (size_before * size_after))
@@ -52,8 +53,10 @@ def scan(before: Counts, after: Counts, *, windows: bool = True) -> Scan:
     log_p = split_log_p(early, late, size_before, size_after)
 
     # Regions and windows each get half of alpha, so many windows do not drown a few regions.
+    # Windows share theirs by size, since a wide destination is what they are for.
     families = 1 + (0 < region_tests < len(tested))
-    tests = families * np.where(kept < region_tests, region_tests, len(tested) - region_tests)
+    window_tests = smaller_side[region_tests:].sum() / smaller_side[kept]
+    tests = families * np.where(kept < region_tests, region_tests, window_tests)
     p_value = (np.exp(log_p) * tests).clip(LEAST_P, 1)
     found = Scan(zone, log_p, p_value, late / size_after - early / size_before)
     rows = np.concatenate([np.flatnonzero(kept < region_tests), _windows(found, before, after)])

@@ -7,21 +7,26 @@ is left once that is taken out.
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from tagdrift.geo import tree
 from tagdrift.movement.counts import Counts
 from tagdrift.movement.scan import LEAST_P, Floats
+from tagdrift.movement.thinning import Factors, thin
 from tagdrift.movement.verdict import Verdict
 from tagdrift.movement.zones import zones
+
+Pair = tuple[NDArray[Any], NDArray[Any]]
 
 MIN_HASHTAGS = 20
 # Only a hashtag with authors both inside and outside a zone can show that it changed.
 MIN_WITNESSES = 10
-_MAX_ZONES = 12
+_LEAST_VARIANCE = 0.75  # that of three authors split between two days
+_MAX_ZONES = 16
 _CANDIDATES = 20
 _MAX_FACTOR = 1e4  # stands for a zone that was emptied, or that came back
 
@@ -29,17 +34,14 @@ _MAX_FACTOR = 1e4  # stands for a zone that was emptied, or that came back
 class StreamShift(Struct, frozen=True):
     """The zones in which the stream changed, strongest first, and by what factor."""
 
-    factors: tuple[tuple[int, float], ...]
+    factors: Factors
     p_value: float
     shift: float  # in the first zone's share of all the hashtags together
 
     def verdict(self) -> Verdict:
         """For the sum of the pairs that it was found in."""
-        return Verdict(True, self.p_value, self.shift, "moved", self.factors[0][0])
-
-    def net(self, before: Counts, after: Counts) -> tuple[Counts, Counts]:
-        """Both frames, thinned to what the stream would have caught on either day."""
-        return _net(before, after, self.factors)
+        where = tuple(zone for zone, _ in self.factors)
+        return Verdict(True, self.p_value, self.shift, "moved", where, whole_stream=True)
 
 
 class _Finding(NamedTuple):
@@ -55,36 +57,44 @@ def stream_shift(
     pairs = [(before, after) for before, after in pairs if before.any() and after.any()]
     if len(pairs) < MIN_HASHTAGS:
         return None
-    first = _strongest(pairs, alpha, min_shift)
-    if not first:
-        return None
-    factors = [(first.zone, first.factor)]
-    while len(factors) < _MAX_ZONES and (
-        further := _strongest([_net(*pair, factors) for pair in pairs], alpha, min_shift / 2)
+    findings: list[_Finding] = []
+    factors: Factors = ()
+    netted: Sequence[Pair] = pairs
+    while len(factors) < _MAX_ZONES and (found := _strongest(netted, alpha, min_shift / 2)):
+        findings.append(found)
+        factors += ((found.zone, found.factor),)
+        netted = [thin(*pair, factors) for pair in pairs]
+    if not factors or all(
+        _explained(*both) < min_shift for both in zip(pairs, netted, strict=True)
     ):
-        factors.append((further.zone, further.factor))
+        return None
+    first = findings[0]
     summed = np.sum(pairs, axis=0)
     shares = summed[:, zones().counties(first.zone)].sum(axis=1) / summed.sum(axis=1)
-    return StreamShift(tuple(factors), first.p_value, float(abs(shares[1] - shares[0])))
+    return StreamShift(factors, first.p_value, float(abs(shares[1] - shares[0])))
 
 
-def _strongest(
-    pairs: Sequence[tuple[Counts, Counts]], alpha: float, min_shift: float
-) -> _Finding | None:
+def _explained(pair: Pair, netted: Pair) -> float:
+    """The largest change in a zone's share that taking out the shift removes."""
+    before, after, net_before, net_after = (f / max(f.sum(), 1e-9) for f in (*pair, *netted))
+    return float(np.abs(zones().totals(after - before - net_after + net_before)).max())
+
+
+def _strongest(pairs: Sequence[Pair], alpha: float, min_shift: float) -> _Finding | None:
     areas, root = zones(), len(tree().regions) - 1
-    early, late = (np.array([areas.totals(pair[day]) for pair in pairs]) for day in (0, 1))
+    totals = [[areas.totals(pair[day]) for pair in pairs] for day in (0, 1)]
+    early, late = np.array(totals, np.float32)
     size_before, size_after = early[:, [root]], late[:, [root]]
     size = np.maximum(size_before + size_after, 1)
-    both = early + late
-    variance = both * (size - both) * (size_before * size_after / size**3)
-    tested = np.flatnonzero((variance >= 0.75).sum(axis=0) >= MIN_WITNESSES)
-    early, late, variance = early[:, tested], late[:, tested], variance[:, tested]
-    witness = variance >= 0.75
+    variance = (early + late) * (size - early - late) * (size_before * size_after / size**3)
+    witness = variance >= _LEAST_VARIANCE
+    tested = np.flatnonzero(witness.sum(axis=0) >= MIN_WITNESSES)
+    early, late, variance, witness = (x.take(tested, 1) for x in (early, late, variance, witness))
     excess = (late - (early + late) * (size_after / size)) * witness
 
     # A t-test across hashtags, with each one's say capped: a few that really moved cannot carry
     # it, and the wobble of large ones widens it.
-    z = (excess / np.sqrt(np.maximum(variance, 0.75))).clip(-3, 3)
+    z = (excess / np.sqrt(np.maximum(variance, _LEAST_VARIANCE))).clip(-3, 3)
     witnesses = witness.sum(axis=0)
     mean = z.sum(axis=0) / witnesses
     spread = np.maximum(((z**2).sum(axis=0) - witnesses * mean**2) / (witnesses - 1), 1)
@@ -92,8 +102,8 @@ def _strongest(
 
     # Mantel and Haenszel's statistic finds the zone's extent, with no hashtag above median weight.
     weight = np.minimum(1, np.median(size) / size)
-    strength = (weight * excess).sum(axis=0) ** 2 / (weight * variance).sum(axis=0)
-    p_value = np.array([math.erfc(t / math.sqrt(2)) for t in agreement]) * len(tested)
+    strength = (weight * excess).sum(axis=0) ** 2 / (weight * variance * witness).sum(axis=0)
+    p_value = np.array([math.erfc(t / math.sqrt(2)) for t in agreement.tolist()]) * len(tested)
     agreed = np.flatnonzero(p_value < alpha)
     for column in agreed[np.argsort(-strength[agreed], kind="stable")][:_CANDIDATES]:
         rows = witness[:, column]
@@ -123,23 +133,3 @@ def _common_factor(
     full, thinning = (share_before, factor) if factor < 1 else (share_after, 1 / factor)
     thinned = full * thinning / (full * thinning + 1 - full)
     return factor if (full - thinned)[alike].max() >= min_shift else None
-
-
-def _net(
-    before: Counts, after: Counts, factors: Sequence[tuple[int, float]]
-) -> tuple[Counts, Counts]:
-    factor = np.ones(len(before))
-    for zone, zone_factor in factors:
-        factor[zones().counties(zone)] *= zone_factor
-    # Only ratios of factors matter. Call "unchanged" the one that keeps most of this hashtag.
-    levels, level = np.unique(factor, return_inverse=True)
-    ratio = levels / levels[:, None]
-    kept = np.minimum(ratio, 1) @ np.bincount(level, before)
-    kept *= np.minimum(1 / ratio, 1) @ np.bincount(level, after)
-    factor /= levels[kept.argmax()]
-    return _thin(before, factor), _thin(after, 1 / factor)
-
-
-def _thin(frame: Counts, factor: Floats) -> Counts:
-    """Round the running total, so that fractions of authors add up within each state."""
-    return np.diff(np.rint((frame * np.minimum(factor, 1)).cumsum()), prepend=0).astype(np.int64)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tagdrift.movement.counts import Counts
 from tagdrift.movement.scan import Scan, scan
+from tagdrift.movement.thinning import Factors, net_of
 from tagdrift.movement.wobble import usual_wobble
 
 if TYPE_CHECKING:
@@ -28,8 +29,9 @@ class Verdict(Struct, frozen=True):
     p_value: float
     shift: float
     reason: Reason
-    zone: int | None = None  # the most significant of those that moved
-    net_of: "StreamShift | None" = None  # what was taken out of the frames before the test
+    zones: tuple[int, ...] = ()  # where it moved most surely
+    stream_factors: Factors = ()  # the stream shift that was taken out before the test
+    whole_stream: bool = False
 
 
 def judge(
@@ -45,9 +47,9 @@ def judge(
     found = scan(before, after)
     verdict = _read(found, alpha, min_shift)
     if verdict.moved and stream:
-        before, after = stream.net(before, after)
+        before, after = net_of(before, after, stream.factors)
         found = scan(before, after)
-        bare, verdict = verdict, _read(found, alpha, min_shift, stream)
+        bare, verdict = verdict, _read(found, alpha, min_shift, stream.factors)
         if not verdict.moved:
             return Verdict(False, bare.p_value, bare.shift, "stream_shift")
     if verdict.moved and (wobble := usual_wobble(history())):
@@ -65,9 +67,7 @@ def _large(found: Scan, min_shift: float) -> NDArray[np.bool_]:
     return np.abs(found.change) >= min_shift - _ROUNDING
 
 
-def _read(
-    found: Scan, alpha: float, min_shift: float, net_of: "StreamShift | None" = None
-) -> Verdict:
+def _read(found: Scan, alpha: float, min_shift: float, stream_factors: Factors = ()) -> Verdict:
     p_value = float(found.p_value.min(initial=1))
     if p_value >= alpha:
         return Verdict(False, p_value, 0.0, "not_significant")
@@ -77,4 +77,4 @@ def _read(
     if not len(passed):
         return Verdict(False, p_value, shift, "small_shift")
     zone = int(found.zone[passed[found.own_log_p[passed].argmin()]])
-    return Verdict(True, p_value, shift, "moved", zone, net_of)
+    return Verdict(True, p_value, shift, "moved", (zone,), stream_factors)

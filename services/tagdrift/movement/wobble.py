@@ -23,11 +23,14 @@ from tagdrift.movement.zones import zones
 MIN_PAIRS = 7
 # Standard deviations of the day-to-day change in a place's log share; 20% a day is 0.28.
 _SIZES = np.linspace(0, 0.6, 25)
-_LOG_PRIOR = -_SIZES / 0.2
 _OUTLIER_DENSITY = 0.01
 _PAIR_WEIGHT = 0.67  # consecutive pairs share a day, so they are not independent
+# Only a few zones are large enough for wobble to shift them by a share that matters.
+_CHANCES = 4
 _LAG = 3
-_WHOLESALE = 0.5  # a dispersion that 50% of wobble a day would be needed to explain
+# Dispersions, which are about 2 * wobble ** 2: 0.08 for 20% a day.
+_WHOLESALE = 0.3
+_DRIFT = 0.18
 
 
 class _Level(NamedTuple):
@@ -35,6 +38,7 @@ class _Level(NamedTuple):
 
     places: NDArray[np.intp]
     groups: NDArray[np.intp]
+    prior: float  # the size of wobble to expect before any is seen
 
 
 class Wobble(NamedTuple):
@@ -50,10 +54,12 @@ class Wobble(NamedTuple):
         inside[counties] = both[counties]
         # Wobble cancels as far as the zone and the rest of the map share the same places.
         contrast = tree().totals(inside / inside.sum() - (both - inside) / (both - inside).sum())
-        variance = sum(
-            size * float(np.square(contrast[level.places]).sum())
-            for size, level in zip(self.variances, _levels(), strict=True)
-        )
+        authors = tree().totals(both)
+        variance = 0.0
+        for size, (places, groups, _) in zip(self.variances, _levels(), strict=True):
+            # What a whole group does was counted at the level above.
+            inherited = contrast[groups] * authors[places] / np.maximum(authors[groups], 1)
+            variance += size * np.square(contrast[places] - inherited).sum()
         odds = [
             (f[counties].sum() + 0.5) / (f.sum() - f[counties].sum() + 0.5) for f in (before, after)
         ]
@@ -61,7 +67,7 @@ class Wobble(NamedTuple):
         # The normal deviate with the scan's exact tail, so that small counts are not flattered.
         z_squared = max(-2 * own_log_p - math.log(1 - math.pi * own_log_p), 1e-9)
         z = abs(log_ratio) / math.sqrt(log_ratio**2 / z_squared + variance + 1e-12)
-        return math.erfc(z / math.sqrt(2))
+        return min(_CHANCES * math.erfc(z / math.sqrt(2)), 1)
 
 
 def usual_wobble(history: Sequence[tuple[Counts, Counts]]) -> Wobble | None:
@@ -76,12 +82,14 @@ def usual_wobble(history: Sequence[tuple[Counts, Counts]]) -> Wobble | None:
 
 
 def _travels(early: Floats, late: Floats) -> bool:
-    """Wobble is as large over one day as over three; steady travel is nine times as large."""
+    """Wobble is as large over one day as over three; travel adds up."""
     daily = _dispersion(early, late)
     longer = _dispersion(early[: 1 - _LAG], late[_LAG - 1 :])
     if np.median(daily) > _WHOLESALE:
         return True
-    return all(typical(longer) > max(4 * typical(daily), 0.2) for typical in (np.mean, np.median))
+    return all(
+        typical(longer) > max(2 * typical(daily), _DRIFT) for typical in (np.mean, np.median)
+    )
 
 
 def _dispersion(early: Floats, late: Floats) -> Floats:
@@ -111,7 +119,9 @@ def _variance(early: Floats, late: Floats, level: _Level) -> float:
     spread = (1 - weight) / information + np.outer(_SIZES**2, 1 - 2 * weight + crowding)
     density = np.exp(-(residual**2) / (2 * spread)) / np.sqrt(2 * np.pi * spread)
     # The residuals of a group sum to zero, which takes one degree of freedom from it.
-    log_posterior = _LOG_PRIOR + np.log(density + _OUTLIER_DENSITY) @ (1 - weight) * _PAIR_WEIGHT
+    log_posterior = (
+        -_SIZES / level.prior + np.log(density + _OUTLIER_DENSITY) @ (1 - weight) * _PAIR_WEIGHT
+    )
     posterior = np.exp(log_posterior - log_posterior.max())
     mean = np.average(_SIZES**2, weights=posterior)
     return float(mean + np.sqrt(np.average((_SIZES**2 - mean) ** 2, weights=posterior)))
@@ -125,6 +135,6 @@ def _levels() -> tuple[_Level, ...]:
     states = np.flatnonzero(level == "state")
     within = [np.flatnonzero(level[regions.parent] == name) for name in ("state", "metro")]
     return (
-        _Level(states, np.full(len(states), len(level) - 1)),
-        *(_Level(places, regions.parent[places].astype(np.intp)) for places in within),
+        _Level(states, np.full(len(states), len(level) - 1), 0.2),
+        *(_Level(places, regions.parent[places].astype(np.intp), 0.08) for places in within),
     )
