@@ -34,7 +34,7 @@ def measure(before: Counts, after: Counts, *, unnormalised: bool = False) -> Sco
     if not before.any() or not after.any():
         return Scores(0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0)
     t2, log10_p = hotelling(before, after)
-    return Scores(
+    scores = (
         *centroid_shift(before, after),
         10.0**log10_p,
         t2,
@@ -43,3 +43,5 @@ def measure(before: Counts, after: Counts, *, unnormalised: bool = False) -> Sco
         cosine(before, after),
         ck(before, after),
     )
+    # Processors differ in the last bits of a sum or a logarithm; live and replay must not.
+    return Scores(*(float(f"{score:.11g}") for score in scores))

@@ -2,15 +2,16 @@
 
 import functools
 from collections.abc import Iterable
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 from msgspec import Meta, Struct, structs
 
 from tagdrift.errors import TagdriftError
 from tagdrift.geo import Region, tree
-from tagdrift.movement.counts import Counts, Floats
-from tagdrift.movement.tree_dp import Choice, Hierarchy
+from tagdrift.movement.counts import Counts, Floats, Nodes
+from tagdrift.movement.tree_dp import Choice, rates
+from tagdrift.movement.tree_layout import Level, lay_out
 
 Strategy = Literal["sum-k", "eq-split", "best-county", "best-state"]
 STRATEGIES: tuple[Strategy, ...] = get_args(Strategy)
@@ -52,13 +53,15 @@ def summarise(
     """
     if strategy not in STRATEGIES:
         raise TagdriftError(f"strategy: {strategy!r} is not one of {', '.join(STRATEGIES)}")
+    if size < 0:
+        raise TagdriftError(f"size: a summary cannot have {size} regions")
     totals = tree().totals(np.stack([before, after - before])).astype(float)
     negligible = _NEGLIGIBLE * float(before.sum() + after.sum())
     if strategy.startswith("best-"):
         level = strategy.removeprefix("best-")
         chosen, loss = _best_of_level(level, totals, tree().totals(weights), size, negligible)
     else:
-        choice = Choice(_hierarchy(), totals, tree().totals(weights), size)
+        choice = Choice(_levels(), totals, tree().totals(weights), size)
         budgets = _split(choice.loss, strategy, negligible)
         chosen = [choice.regions(part, budget) for part, budget in enumerate(budgets)]
         loss = choice.loss[[0, 1], budgets].sum()
@@ -66,7 +69,7 @@ def summarise(
     return Summary(
         [RegionCount(*entry) for entry in base],
         [RegionChange(*entry) for entry in delta],
-        float(loss),
+        round(float(loss), 9),
         coverage(before, after, chosen[0] + chosen[1]),
     )
 
@@ -81,8 +84,8 @@ def coverage(before: Counts, after: Counts, nodes: Iterable[int]) -> float:
 
 
 @functools.cache
-def _hierarchy() -> Hierarchy:
-    return Hierarchy(tree().parent.astype(np.intp), tree().county_count)
+def _levels() -> list[Level]:
+    return lay_out(tree().parent.astype(np.intp), tree().county_count)
 
 
 def _split(loss: Floats, strategy: Strategy, negligible: float) -> list[int]:
@@ -101,10 +104,10 @@ def _best_of_level(
     """The paper's baselines. Regions of one level are disjoint, so their gains simply add."""
     owner = _owners(level)
     counties = slice(len(owner))
-    rates = np.divide(totals, weights, out=np.zeros(totals.shape), where=weights > 0)
-    by_root = np.abs(totals[:, counties] - rates[:, -1:] * weights[counties])
-    by_owner = np.abs(totals[:, counties] - rates[:, owner] * weights[counties])
-    by_owner[:, owner < len(owner)] = 0
+    rate = rates(totals, weights)
+    by_root = np.abs(totals[:, counties] - rate[:, -1:] * weights[counties])
+    by_owner = np.abs(totals[:, counties] - rate[:, owner] * weights[counties])
+    by_owner[:, owner < len(owner)] = 0  # a listed county is exact, even at no weight
     gains = np.concatenate([np.bincount(owner, gain, len(weights)) for gain in by_root - by_owner])
     best = np.argsort(-gains, kind="stable")[:size]
     best = best[gains[best] > negligible]
@@ -114,14 +117,15 @@ def _best_of_level(
 
 
 @functools.cache
-def _owners(level: str) -> Counts:
-    owner = np.empty(tree().county_count, np.int64)
+def _owners(level: str) -> Nodes:
+    """Each county's region at a level that covers the map."""
+    owner = np.empty(tree().county_count, np.intp)
     for node, region in enumerate(tree().regions):
         if region.level == level:
             owner[tree().counties(node)] = node
     return owner
 
 
-def _listed(nodes: list[int], totals: Floats) -> list[tuple]:  # type: ignore[type-arg]
+def _listed(nodes: list[int], totals: Floats) -> list[tuple[Any, ...]]:
     ordered = [len(totals) - 1, *sorted(nodes, key=lambda node: (-abs(totals[node]), node))]
     return [(*structs.astuple(tree().regions[node]), int(totals[node])) for node in ordered]

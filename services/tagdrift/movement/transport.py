@@ -13,11 +13,12 @@ from tagdrift.movement.counts import Floats, Nodes
 from tagdrift.movement.simplex import Solution, solve_dense, solve_sparse
 
 # These trade one part of the work against another; they were set by timing.
-DENSE_ARCS = 25_000
-_SHARPNESS = 25  # the mean cost, over Sinkhorn's first regularisation
-_SINKHORN_STEPS = 12
-_OVER_RELAXATION = 1.6
-_LIKELY_SHARE = 0.005
+DENSE_ARCS = 22_000
+_FIRST_BLUR = 0.28  # Sinkhorn's regularisation, as a share of the mean cost
+_HALVINGS = 5
+_STEPS_PER_HALVING = 10
+_OVER_RELAXATION = 1.7
+_LIKELY_SHARE = 0.001
 _NEW_ARCS_PER_NODE = 4
 
 
@@ -53,16 +54,17 @@ def _likely_arcs(supply: Floats, demand: Floats, cost: Floats) -> Nodes:
     """Arcs that carry a fair share of either end's mass in an entropy-smoothed plan."""
     a, b = (np.asarray(mass * len(supply), np.float32) for mass in (supply, demand))
     plan = cost.astype(np.float32)
-    plan *= -_SHARPNESS / plan.mean()
+    plan *= -1 / (_FIRST_BLUR * plan[::8].mean())
     np.exp(plan, out=plan)
-    for power in 1, 2:  # squaring a plan halves its regularisation
-        np.maximum(plan, 1e-18 ** (1 / power), out=plan)  # denormal numbers are slow
-        plan **= power
-        v = b / plan.sum(axis=0)
-        u = a / (plan @ v)
-        for _ in range(_SINKHORN_STEPS):
-            v *= (b / (v * (u @ plan))) ** _OVER_RELAXATION
-            u *= (a / (u * (plan @ v))) ** _OVER_RELAXATION
+    floor = np.full_like(b, 1e-9)  # denormal numbers are slow
+    for _ in range(_HALVINGS):
+        np.maximum(plan, floor, out=plan)
+        plan *= plan  # which halves the regularisation
+        v = b / np.ones_like(a).dot(plan)
+        u = a / plan.dot(v)
+        for _ in range(_STEPS_PER_HALVING):
+            v *= (b / (v * u.dot(plan))) ** _OVER_RELAXATION
+            u *= (a / (u * plan.dot(v))) ** _OVER_RELAXATION
         plan *= u[:, None]
         plan *= v
     return np.flatnonzero((plan > _LIKELY_SHARE * a[:, None]) | (plan > _LIKELY_SHARE * b))

@@ -1,70 +1,22 @@
 """The exact choice of a summary's regions (Ruiz et al. 2013, section 4.2).
 
-    cost[node, anc, j] = the least loss under `node` with at most j regions chosen there, when
+    cost[j, node, anc] = the least loss under `node` with at most j regions chosen there, when
                          `anc` is the closest chosen ancestor
 
 The recurrence is the paper's; its order is made for numpy. All nodes of one depth are solved
 together, with ancestors named by depth. A node's own leaves need no search, since the best j
-of them are the j with most loss. Its other children are merged two at a time, in rounds.
+of them are the j with most loss. Its other children are merged two at a time.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+import math
+from itertools import accumulate
 
 import numpy as np
 
-from tagdrift.movement.counts import Floats, Nodes
+from tagdrift.movement.counts import Floats
+from tagdrift.movement.tree_layout import Level
 
-
-class _Level(NamedTuple):
-    """The inner nodes of one depth.
-
-    Each row of a level's table is the cost of a forest. In order: each node's own leaves, each
-    node of the level below, then the merges, round by round.
-    """
-
-    nodes: Nodes
-    lineage: Nodes  # [depth + 1, nodes]: the root first, the node itself last
-    leaves: Nodes  # [nodes, most leaves], padded with the spare leaf
-    merges: Nodes  # [merges, 2]: the rows merged
-    rounds: list[int]  # where each round ends in `merges`
-    whole: Nodes  # [nodes]: the row that holds all of a node's children
-
-
-class Hierarchy:
-    """A tree, laid out for `Choice`. Leaves come first, children before parents, the root last."""
-
-    def __init__(self, parent: Nodes, leaf_count: int) -> None:
-        self.leaf_count = leaf_count
-        self.levels: list[_Level] = []
-        children: list[list[int]] = [[] for _ in parent]
-        for node, above in enumerate(parent[:-1].tolist()):
-            # A region with one child is that child again, under a vaguer name.
-            children[above].append(children[node][0] if len(children[node]) == 1 else node)
-        lineages = [[len(parent) - 1]]
-        while lineages:
-            self.levels.append(self._level(lineages, children))
-            lineages = [[*up, c] for up in lineages for c in children[up[-1]] if c >= leaf_count]
-
-    def _level(self, lineages: list[list[int]], children: list[list[int]]) -> _Level:
-        nodes = [lineage[-1] for lineage in lineages]
-        leaves = np.full((len(nodes), max(len(children[n]) for n in nodes) + 1), self.leaf_count)
-        forests, next_row = [], len(nodes)
-        for row, node in enumerate(nodes):
-            own = [child for child in children[node] if child < self.leaf_count]
-            leaves[row, : len(own)] = own
-            inner = range(next_row, next_row := next_row + len(children[node]) - len(own))
-            forests.append([row, *inner] if own or not inner else [*inner])
-        merges: list[list[int]] = []
-        rounds = []
-        while any(len(rows) > 1 for rows in forests):
-            for rows in forests:
-                for _ in range(len(rows) // 2):
-                    rows.append(next_row + len(merges))
-                    merges.append([rows.pop(0), rows.pop(0)])
-            rounds.append(len(merges))
-        lineage, pairs = np.array(lineages).T, np.array(merges, np.intp).reshape(-1, 2)
-        return _Level(lineage[-1], lineage, leaves, pairs, rounds, np.array(forests)[:, 0])
+_SMALL_MERGE = 150_000  # sums; below this, numpy's cost per call outweighs making them all
 
 
 class Choice:
@@ -74,69 +26,100 @@ class Choice:
     `loss[tree, j]` is the least loss with at most j regions besides the root.
     """
 
-    def __init__(self, hierarchy: Hierarchy, totals: Floats, weights: Floats, size: int) -> None:
-        self._levels = hierarchy.levels
-        self._leaf_loss: list[Floats] = []  # by depth: [anc, tree, node, leaf]
-        self._tables: list[Floats] = []  # by depth: [j, row, anc, tree]
-        rates = np.divide(totals, weights, out=np.zeros(totals.shape), where=weights > 0)
-        leaves = slice(hierarchy.leaf_count)
-        leaf_totals = np.pad(totals[:, leaves], ((0, 0), (0, 1)))
-        leaf_weights = np.append(weights[leaves], 0)
-        below = np.empty((size + 1, 0, len(self._levels), len(totals)))
-        for level in reversed(self._levels):
-            estimate = rates[:, level.lineage, None].swapaxes(0, 1) * leaf_weights[level.leaves]
-            leaf_loss = np.abs(leaf_totals[:, level.leaves] - estimate)
-            table = _merged(level, _without_worst(leaf_loss, size), below)
-            self._leaf_loss.insert(0, leaf_loss)
-            self._tables.insert(0, table)
-            children = table[:, level.whole]
-            below = children[:, :, :-1].copy()
-            np.minimum(below[1:], children[:-1, :, -1:], out=below[1:])
-        self.loss: Floats = children[:, 0, 0].T
+    def __init__(self, levels: list[Level], totals: Floats, weights: Floats, size: int) -> None:
+        self._levels = levels
+        self._rates = rates(totals, weights)
+        self._totals, self._weights = totals.copy(), weights.copy()
+        spare = levels[0].bundles[0].most_below
+        # Bundles are padded with the first inner node; as a leaf, it must carry no loss.
+        self._totals[:, spare] = self._weights[spare] = 0
+        # A table [j, row, anc, tree] for each depth. The allocator keeps one large block between
+        # calls, where it would hand several back: faulting them in again doubles the time.
+        shapes = [
+            (size + 1, level.first_merge + len(level.merges), depth + 1, len(totals))
+            for depth, level in enumerate(levels)
+        ]
+        ends = [0, *accumulate(map(math.prod, shapes))]
+        block = np.zeros(ends[-1])
+        self._tables = [block[ends[d] : ends[d + 1]].reshape(shapes[d]) for d in range(len(shapes))]
+        for depth in reversed(range(len(levels))):
+            self._fill_leaves(depth)
+            table = self._tables[depth]
+            for rows, left, right, most_left in levels[depth].rounds:
+                smaller = table[: most_left + 1].take(left, axis=1)
+                table[:, rows] = _merged(smaller, table.take(right, axis=1))
+            if depth:
+                self._include_or_ignore(depth)
+        self.loss: Floats = self._tables[0][:, levels[0].whole[0], 0].T
 
     def regions(self, tree: int, budget: int) -> list[int]:
         """The nodes that achieve `loss[tree, budget]`."""
-        return list(self._walk(tree, 0, self._levels[0].whole[0], 0, budget))
+        tables = [table[..., tree] for table in self._tables]
+        chosen, pending = [], [(0, int(self._levels[0].whole[0]), 0, budget)]
+        while pending:
+            depth, row, anc, budget = pending.pop()
+            if not budget:
+                continue
+            level, table = self._levels[depth], tables[depth]
+            if row >= level.first_merge:
+                left, right = level.merges[row - level.first_merge]
+                split = int(
+                    (table[: budget + 1, left, anc] + table[budget::-1, right, anc]).argmin()
+                )
+                pending += (depth, left, anc, split), (depth, right, anc, budget - split)
+            elif row < len(level.leaves):
+                leaves, rate = (
+                    np.array(level.leaves[row]),
+                    self._rates[tree, level.lineage[anc, row]],
+                )
+                loss = np.abs(rate * self._weights[leaves] - self._totals[tree].take(leaves))
+                chosen += leaves[(-loss).argsort(kind="stable")[:budget]].tolist()
+            else:
+                child, lower = row - len(level.leaves), self._levels[depth + 1]
+                row = lower.whole.item(child)
+                if tables[depth + 1][budget - 1, row, -1] < tables[depth + 1][budget, row, anc]:
+                    chosen.append(lower.lineage.item(-1, child))
+                    anc, budget = depth + 1, budget - 1
+                pending.append((depth + 1, row, anc, budget))
+        return chosen
 
-    def _walk(self, tree: int, depth: int, row: int, anc: int, budget: int) -> Iterator[int]:
-        if not budget:
-            return
-        level, table = self._levels[depth], self._tables[depth]
-        first_merge = table.shape[1] - len(level.merges)
-        if row >= first_merge:
-            left, right = level.merges[row - first_merge].tolist()
-            splits = table[: budget + 1, left, anc, tree] + table[budget::-1, right, anc, tree]
-            split = int(splits.argmin())
-            yield from self._walk(tree, depth, left, anc, split)
-            yield from self._walk(tree, depth, right, anc, budget - split)
-        elif row < len(level.nodes):
-            loss = self._leaf_loss[depth][anc, tree, row]
-            worst = np.argsort(-loss, kind="stable")[:budget]
-            yield from level.leaves[row, worst[loss[worst] > 0]].tolist()
-        else:
-            child, lower = row - len(level.nodes), self._levels[depth + 1]
-            cost = self._tables[depth + 1][:, lower.whole[child], :, tree]
-            if cost[budget - 1, -1] < cost[budget, anc]:
-                yield int(lower.nodes[child])
-                anc, budget = depth + 1, budget - 1
-            yield from self._walk(tree, depth + 1, lower.whole[child], anc, budget)
+    def _fill_leaves(self, depth: int) -> None:
+        level = self._levels[depth]
+        for rows, leaves, _ in level.bundles:
+            if leaves.size:
+                rate = self._rates.take(level.lineage[:, rows], axis=1)
+                loss = rate[..., None] * self._weights[leaves]  # [tree, anc, node, leaf]
+                loss -= self._totals.take(leaves, axis=1)[:, None]
+                np.abs(loss, out=loss).sort()
+                cost = self._tables[depth][: leaves.shape[1], rows]
+                cost[:] = loss.cumsum(axis=-1, out=loss).T[::-1][: len(cost)]
+
+    def _include_or_ignore(self, depth: int) -> None:
+        level, above = self._levels[depth], self._levels[depth - 1]
+        costs = self._tables[depth - 1][:, len(above.leaves) : above.first_merge]
+        for rows, _, most_below in level.bundles:
+            below = self._tables[depth][:most_below].take(level.whole[rows], axis=1)
+            cost = costs[: len(below), rows]
+            cost[0] = below[0, :, :-1]
+            np.minimum(below[1:, :, :-1], below[:-1, :, -1:].repeat(depth, axis=2), out=cost[1:])
 
 
-def _without_worst(leaf_loss: Floats, size: int) -> Floats:
-    """[j, node, anc, tree]: the loss of a node's own leaves once the worst j are chosen."""
-    kept = np.sort(leaf_loss).cumsum(axis=-1)[..., : -size - 2 : -1]
-    return kept.transpose(3, 2, 0, 1)
+def rates(totals: Floats, weights: Floats) -> Floats:
+    """What each node, if chosen, estimates for a leaf under it, per unit of the leaf's weight."""
+    return np.divide(totals, weights, out=np.zeros(totals.shape), where=weights > 0)
 
 
-def _merged(level: _Level, own: Floats, below: Floats) -> Floats:
-    budgets, first_merge = len(below), own.shape[1] + below.shape[1]
-    table = np.zeros((budgets, first_merge + len(level.merges), *own.shape[2:]))
-    table[: len(own), : own.shape[1]] = own
-    table[:, own.shape[1] : first_merge] = below
-    for start, end in zip([0, *level.rounds], level.rounds, strict=False):
-        left, right = (table.take(rows, axis=1) for rows in level.merges[start:end].T)
+def _merged(left: Floats, right: Floats) -> Floats:
+    """best[j] = the least left[i] + right[j - i]."""
+    if len(left) * right.size > _SMALL_MERGE:
         best = left[0] + right
-        for j in range(1, budgets):
-            np.minimum(best[j:], left[j] + right[:-j], out=best[j:])
-        table[:, first_merge + start : first_merge + end] = best
-    return table
+        for i in range(1, len(left)):
+            tail = best[i:]
+            np.minimum(tail, left[i] + right[:-i], out=tail)
+        return best
+    padded = np.empty((len(left) - 1 + len(right), *right.shape[1:]))
+    padded[: -len(right)], padded[-len(right) :] = np.inf, right
+    # sums[i, j] pairs left[-1 - i] with a window of `right` that slides as i grows.
+    sums = left[::-1, None].repeat(len(right), axis=1)
+    sums += np.ndarray(sums.shape, float, padded, 0, (padded.strides[0], *padded.strides))
+    return np.minimum.reduce(sums)
