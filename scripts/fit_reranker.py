@@ -73,7 +73,9 @@ def judge(crisis: Crisis, chosen: dict[str, list[int]]) -> dict[str, Judgement]:
     def repeats(posts: list[int]) -> float:
         words = [set(re.findall(r"\w+", plain[post])) for post in posts]
         return sum(
-            any(len(own & other) >= NEAR_DUPLICATE_JACCARD * len(own | other) for other in words[:i])
+            any(
+                len(own & other) >= NEAR_DUPLICATE_JACCARD * len(own | other) for other in words[:i]
+            )
             for i, own in enumerate(words)
         ) / len(posts)
 

@@ -16,6 +16,7 @@ EXACT_DEGREE_POSTS = 5_000
 _SAMPLE_POSTS = 1_000
 _PAIRS_AT_ONCE = 1_000_000
 _TOLERANCE = 1e-10
+_MAX_STEPS = 150  # each shrinks the error by DAMPING at least, so these reach the tolerance
 
 
 def centroid(vectors: Vectors) -> Floats:
@@ -66,10 +67,10 @@ def lexrank(vectors: Vectors) -> Floats:
     size = len(vectors)
     strength = vectors.from_others(np.ones(size))
     spread = np.divide(DAMPING, strength, out=np.zeros(size), where=strength > 0)
-    rank = np.ones(size) / max(size, 1)
-    change = float(size)
-    while change > _TOLERANCE:  # each step shrinks it by DAMPING at least
+    uniform = rank = np.ones(size) / max(size, 1)
+    for _ in range(_MAX_STEPS):
         walked = vectors.from_others(rank * spread)
-        walked += (1 - walked.sum()) / size
-        rank, change = walked, np.abs(walked - rank).sum()
+        previous, rank = rank, walked + (1 - walked.sum()) * uniform
+        if np.abs(rank - previous).sum() < _TOLERANCE:
+            break
     return rank

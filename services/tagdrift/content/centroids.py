@@ -19,9 +19,6 @@ class Centroids:
         self._weights: dict[str, dict[int, float]] = defaultdict(dict)
         self._norms: dict[int, float] = {}
 
-    def __len__(self) -> int:
-        return len(self._norms)
-
     def add(self, entries: Entries, norm: float, threshold: float, new: int) -> int:
         """Add a vector to the nearest cluster whose cosine is over `threshold`, or to `new`."""
         weights, norms = self._weights, self._norms

@@ -24,7 +24,7 @@ JOIN_THRESHOLD = 0.2
 BLOCK_POSTS = 20_000
 IDLE_POSTS = 10_000
 _LEAST_POSTS_A_SWEEP = 500
-_POSTS_A_SWEEP_PER_CLUSTER = 4  # so that sweeping stays a fixed share of the work
+_SWEPT_TERMS_A_POST = 4  # so that sweeping stays a small share of the work
 
 
 def cluster(
@@ -90,7 +90,8 @@ class OnlineClusters:
             return self._seen - position <= IDLE_POSTS and now_ms - time_ms <= self._idle_ms
 
         joined = {}
-        for label, entries in self._centroids.drain(is_live).items():
+        live = self._centroids.drain(is_live)
+        for label, entries in live.items():
             norm = math.hypot(*[weight for _, weight in entries])
             # A cluster whose name has been given out can take in others, but must keep the name.
             threshold = JOIN_THRESHOLD if label >= first_unreported else math.inf
@@ -98,7 +99,7 @@ class OnlineClusters:
             self._last_grew[whole] = max(last_grew[label], self._last_grew.get(whole, (-1, 0)))
             if whole != label:
                 joined[label] = whole
-        interval = max(_LEAST_POSTS_A_SWEEP, _POSTS_A_SWEEP_PER_CLUSTER * len(self._centroids))
+        interval = max(_LEAST_POSTS_A_SWEEP, sum(map(len, live.values())) // _SWEPT_TERMS_A_POST)
         self._next_sweep, self._swept_ms = self._seen + interval, now_ms
         return joined
 

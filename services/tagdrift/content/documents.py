@@ -50,11 +50,11 @@ _MARKS = max(Mark) + 1
 
 # Each pattern is replaced, in this order, by one private character that stands for its mark.
 _PATTERNS = (
+    (re.compile(r"\.\.\.(?= ?(?:https?:[!-~]{,40})?\n)"), "\ufdd3", Mark.CUT_SHORT),
     (re.compile(r"https?:/[!-~]*|www\.[!-~]+|pic\.twitter\.com[!-~]*"), "\ufdd0", Mark.LINK),
     (re.compile(r"RT @\w+:?", re.ASCII), "\ufdd1", Mark.RETWEET),
     (re.compile(r"@\w+", re.ASCII), "\ufdd2", Mark.MENTION),
-    (re.compile(r"\.\.\.(?= ?\ufdd0?\n)"), "\ufdd3", Mark.CUT_SHORT),
-    (re.compile(r"[:;]-?[()DP]\B|[:;]-?[DP]\b|<3"), "\ufdd4", Mark.EMOJI),
+    (re.compile(r":-?(?:[()]|[DP]\b)"), "\ufdd4", Mark.EMOJI),
 )
 _MARK_OF_CHARACTER = {
     "\n": Mark.END,
@@ -129,7 +129,7 @@ def parse(texts: Sequence[str]) -> Documents:
 def _scan(texts: Sequence[str], numbering: dict[str, int]) -> tuple[Indices, NDArray[np.int32]]:
     """The number of every word, in order, and each text's marks."""
     lines = [unicodedata.normalize("NFKC", t[:_MAX_CHARACTERS]).replace("\n", " ") for t in texts]
-    joined = "\n".join([*lines, ""]).replace("&lt;", "<").replace("&gt;", ">")
+    joined = "\n".join([*lines, ""])
     for pattern, character, _ in _PATTERNS:
         joined = pattern.sub(character, joined)
     codes = np.frombuffer(joined.encode("utf-32-le", "replace"), "<u4")

@@ -17,9 +17,7 @@ from tagdrift.content.vectors import Vectors
 
 WEIGHTS_FILE = Path(__file__).with_name("reranker.json")
 
-# Added to the model's log odds, for what its labels do not judge: a post should speak for its
-# event, be whole, and come from its author.
-_CENTRALITY_BONUS = 4.0
+# In log odds, for what the model's labels do not judge: a post should be whole, and its author's.
 _CUT_SHORT_PENALTY = 1.0
 _RETWEET_PENALTY = 0.25
 
@@ -75,7 +73,9 @@ def rerank(
 ) -> Floats:
     """A score for each post; higher is better."""
     weights = weights or fitted_weights()
-    scores = _CENTRALITY_BONUS * central
+    # Nor do the labels ask that a post speak for its event. The more posts there are to choose
+    # from, the less it costs to insist on that.
+    scores = np.cbrt(len(documents)) * central
     for name, values in features(documents, central).items():
         scores += weights[name] * values
     scores -= _CUT_SHORT_PENALTY * (documents.marks[:, Mark.CUT_SHORT] > 0)

@@ -19,8 +19,7 @@ _PAPERS_METHODS = {
 }
 METHODS = ("rerank", *_PAPERS_METHODS)
 
-_DUPLICATE_SHARE = 0.6
-_QUOTED_TERMS = 4
+_QUOTED_TERMS = 4  # fewer can be in two posts by chance
 
 
 class Selection(NamedTuple):
@@ -87,5 +86,5 @@ class Shortlist:
         held = np.zeros(len(documents.vocabulary), bool)
         held[documents.terms[documents.rows == post]] = True
         shared = np.bincount(documents.rows[held[documents.terms]], minlength=len(documents))
-        quotes_it = shared >= max(_DUPLICATE_SHARE * lengths[post], _QUOTED_TERMS)
-        return quotes_it | (shared >= _DUPLICATE_SHARE * lengths)
+        quotes_it = (2 * shared > lengths[post]) & (shared >= _QUOTED_TERMS)
+        return quotes_it | (2 * shared > lengths) | (lengths == 0)

@@ -36,7 +36,7 @@ _OTHER_LANGUAGES = """
     أن إلى التي الذي على عن في لا ما مع من هذا هذه
     और का कि की के को ने पर में यह से है हैं
 """
-_OF_THE_MEDIUM = "rt mt via amp ht htt http https"
+_OF_THE_MEDIUM = "rt mt via amp lt gt ht htt http https"
 
 # A post about its author or its reader is seldom a report.
 PERSONAL = frozenset(

@@ -1,0 +1,125 @@
+"""Finds the events in an archive, and describes each."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from tagdrift import geo
+from tagdrift.content import cluster, select
+from tagdrift.posts import Batch, Posts
+
+_IDLE_MS = 3 * 86_400_000
+_IDLE_USUAL_GAPS = 100  # in a sparse archive, days without a post end nothing
+_FALLBACK_EVENTS = 10
+_MAIN_REGION_SHARE = 0.2
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+# JSON allows these bare, but a terminal obeys them, or a reader of lines splits at them.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+class Post(NamedTuple):
+    """Sorts by time, then id; the other fields only settle which of two copies is kept."""
+
+    time_ms: int
+    key: int
+    text_length: int
+    text: str
+    county: int
+    retweet: bool
+    id: str
+
+
+class EventPost(msgspec.Struct):
+    id: str
+    text: str
+
+
+class EventRegion(geo.Region, frozen=True):
+    count: int
+
+
+class Event(msgspec.Struct):
+    size: int
+    terms: list[str]
+    start: datetime
+    end: datetime
+    located: int
+    regions: list[EventRegion]
+    posts: list[EventPost]
+
+    def json(self) -> bytes:
+        line = msgspec.json.encode(self).decode()
+        return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line).encode()
+
+
+def distinct_posts(batches: Iterable[Batch]) -> list[Post]:
+    """In order, without the deleted. Of a post's copies and edits, the latest and fullest."""
+    geotagger = cache(lambda: geo.Geotagger())
+    latest: dict[int, Post] = {}
+    deleted: set[int] = set()
+    for batch in batches:
+        deleted.update(batch.deleted)
+        posts = batch.posts
+        counties = [geo.NO_COUNTY] * len(posts)
+        if _has_locations(posts):
+            counties = geotagger().locate(posts)[0].tolist()
+        columns = posts.time_ms.tolist(), posts.key.tolist(), map(len, posts.text), posts.text
+        for post in map(Post, *columns, counties, posts.retweet.tolist(), posts.id):
+            latest[post.key] = max(post, latest.get(post.key, post))
+    return sorted(post for key, post in latest.items() if key not in deleted)
+
+
+def _has_locations(posts: Posts) -> bool:
+    return bool(any(posts.profile) or posts.places.name or np.isfinite(posts.point).any())
+
+
+def split_into_events(posts: list[Post], min_size: int | None = None) -> list[list[Post]]:
+    """The clusters of `min_size` posts or more; largest first, then earliest.
+
+    By default that size grows with the archive, and if no cluster reaches it, the largest few
+    are given instead.
+    """
+    times_ms = [post.time_ms for post in posts]
+    usual_gap_ms = float(np.median(np.diff(times_ms))) if len(posts) > 1 else 0
+    idle_ms = max(_IDLE_MS, _IDLE_USUAL_GAPS * usual_gap_ms)
+    members: dict[int, list[Post]] = {}
+    labels = cluster((post.text for post in posts), times_ms, idle_ms=idle_ms)
+    for post, label in zip(posts, labels, strict=True):
+        members.setdefault(label, []).append(post)
+    events = sorted(members.values(), key=len, reverse=True)
+
+    least = min_size or math.ceil(math.sqrt(len(posts)) / 4)
+    large = [event for event in events if len(event) >= least]
+    return large if large or min_size else events[:_FALLBACK_EVENTS]
+
+
+def describe(posts: list[Post], top: int = 5, method: str = "rerank") -> Event:
+    """One event's posts, in order of time, as the command prints them."""
+    chosen = select([post.text for post in posts], [post.retweet for post in posts], top, method)
+    counties = np.array([post.county for post in posts if post.county != geo.NO_COUNTY], np.intp)
+    return Event(
+        size=len(posts),
+        terms=chosen.terms,
+        start=_EPOCH + timedelta(milliseconds=posts[0].time_ms),
+        end=_EPOCH + timedelta(milliseconds=posts[-1].time_ms),
+        located=len(counties),
+        regions=list(_main_regions(counties)) if len(counties) else [],
+        posts=[EventPost(posts[index].id, posts[index].text) for index in chosen.posts],
+    )
+
+
+def _main_regions(counties: NDArray[np.intp]) -> Iterator[EventRegion]:
+    """The smallest regions that each hold a fifth of the posts, so that no two overlap."""
+    tree = geo.tree()
+    counts = tree.totals(np.bincount(counties, minlength=tree.county_count))
+    large = np.flatnonzero(counts >= _MAIN_REGION_SHARE * len(counties))
+    smallest = np.setdiff1d(large, tree.parent[large])
+    for node in smallest[np.argsort(-counts[smallest], kind="stable")]:
+        yield EventRegion(**msgspec.structs.asdict(tree.regions[node]), count=int(counts[node]))
