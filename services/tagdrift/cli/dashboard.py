@@ -5,6 +5,7 @@ import click
 from tagdrift.cli.options import with_settings
 from tagdrift.settings.connection import Connection
 from tagdrift.settings.monitoring import Monitoring
+from tagdrift.settings.stream import Closing
 from tagdrift.settings.web import Web
 
 
@@ -15,8 +16,14 @@ from tagdrift.settings.web import Web
     metavar="DIR",
     help="Serve a finished replay instead of the live store.",
 )
-@with_settings(web=Web, connection=Connection, monitoring=Monitoring)
-def command(replay: Path | None, web: Web, connection: Connection, monitoring: Monitoring) -> None:
+@with_settings(web=Web, connection=Connection, monitoring=Monitoring, closing=Closing)
+def command(
+    web: Web,
+    connection: Connection,
+    monitoring: Monitoring,
+    closing: Closing,
+    replay: Path | None = None,
+) -> None:
     """Serve the maps, the JSON API, metrics and health."""
     from tagdrift.monitor.logs import log_as_json
     from tagdrift.web.server import serve, serve_replay
@@ -25,4 +32,4 @@ def command(replay: Path | None, web: Web, connection: Connection, monitoring: M
         serve_replay(replay, web, lambda url: click.echo(f"Dashboard at {url} (Ctrl-C stops it)"))
     else:
         log_as_json("dashboard", monitoring.log_level, connection.secrets())
-        serve(connection, web, monitoring)
+        serve(connection, web, monitoring, closing)

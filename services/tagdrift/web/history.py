@@ -25,6 +25,7 @@ class HashtagDay(Struct, omit_defaults=True):
     shift: float | None = None
     scores: Scores | None = None
     alert: str | None = None  # its id
+    text: str | None = None  # its sentence
     frame: dict[str, int] | None = None
 
 
@@ -39,6 +40,8 @@ def closed_day(archive: Archive, hashtag: str, day: date, frame: Frame) -> Hasht
         return HashtagDay(day, size, score.reason, hours, score.p_value, score.shift, score.scores)
     if hashtag in rules.ignore or (rules.watch and hashtag not in {*rules.watch, *rules.groups}):
         reason = "not_watched"
+    elif archive.tally(day - ONE_DAY) is None:
+        reason = "no_previous_day"
     elif archive.frame(hashtag, day - ONE_DAY).size < rules.min_count:
         reason = "too_few_before"
     elif archive.is_scored(day, shard_of(hashtag)):

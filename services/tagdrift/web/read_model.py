@@ -110,9 +110,9 @@ class ReadModel:
             if (frame := self.archive.frame(hashtag, day)).size:
                 rows[day] = row = closed_day(self.archive, hashtag, day, frame)
                 row.frame = by_fips(frame.counts())
-                if row.reason == "moved":
-                    ids = (card.id for card in self._cards_of(day) if card.hashtag == hashtag)
-                    row.alert = next(ids, None)
+                for card in self._cards_of(day) if row.reason == "moved" else ():
+                    if card.hashtag == hashtag:
+                        row.alert, row.text = card.id, card.text
         return [rows[day] for day in sorted(rows)]
 
     def _summed(self, days: Sequence[date]) -> Counter[str]:

@@ -73,13 +73,14 @@ def _histories(archive: Archive, hashtags: list[str], cards: list[AlertCard]) ->
         for day in window:
             wanted[day].append(hashtag)
 
-    alert_ids = {(card.hashtag, card.day): card.id for card in cards}
+    card_of = {(card.hashtag, card.day): card for card in cards}
     rows: dict[str, list[HashtagDay]] = {hashtag: [] for hashtag in hashtags}
     maps = _Maps(hashtags, MAP_BYTES + MAP_BYTES_PER_ALERT * len(cards))
     for day in sorted(wanted):  # day by day, as the archive caches
         for hashtag, frame in ((h, f) for h in wanted[day] if (f := archive.frame(h, day)).size):
             rows[hashtag].append(row := closed_day(archive, hashtag, day, frame))
-            row.alert = alert_ids.get((hashtag, day))
+            if card := card_of.get((hashtag, day)):
+                row.alert, row.text = card.id, card.text
             if hashtag in maps.rows:
                 row.frame = by_fips(frame.counts())
                 maps.add(hashtag, row)

@@ -1,12 +1,12 @@
 """The dashboard's web server: the page, the API, and for a live store metrics and health."""
 
 import asyncio
+import contextlib
 import ipaddress
 import logging
 import socket
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from tagdrift.monitor.routes import routes
 from tagdrift.monitor.watch import Watch
 from tagdrift.settings.connection import Connection
 from tagdrift.settings.monitoring import Monitoring
+from tagdrift.settings.stream import Closing
 from tagdrift.settings.web import Web
 from tagdrift.web import api, page
 from tagdrift.web.stores import LiveStore, Readable, ReplayStore
@@ -26,9 +27,9 @@ from tagdrift.web.stores import LiveStore, Readable, ReplayStore
 log = logging.getLogger(__name__)
 
 
-def serve(connection: Connection, settings: Web, monitoring: Monitoring) -> None:
+def serve(connection: Connection, settings: Web, monitoring: Monitoring, closing: Closing) -> None:
     """Serve the live store until SIGINT or SIGTERM. Kafka and Redis need not be up."""
-    with closing(Watch(connection, monitoring)) as watch:
+    with contextlib.closing(Watch(connection, monitoring, closing)) as watch:
         app = make_app(LiveStore(connection), settings.host, watch)
         _run(app, settings, partial(log.info, "dashboard at %s"))
 

@@ -20,11 +20,12 @@ export const DAY_MS = 86_400_000;
 
 export function percent(share) {
   const value = share * 100;
-  return `${value < 9.95 ? Number(value.toPrecision(2)) : whole(value)}%`;
+  if (value > 0 && value < 0.05) return "<0.1%";
+  return `${value < 9.95 ? Number(value.toFixed(1)) : whole(value)}%`;
 }
 
 export function points(share) {
-  return percent(share).replace("%", share === 0.01 ? " point" : " points");
+  return percent(share).replace(/^1%/, "1 point").replace("%", " points");
 }
 
 export function plural(count, noun) {
@@ -32,9 +33,8 @@ export function plural(count, noun) {
 }
 
 export function pValue(p) {
-  if (p >= 0.0001) return `= ${Number(p.toPrecision(2))}`;
-  const exponent = Math.min(99, Math.ceil(-Math.log10(p)) - 1);
-  return `< 10⁻${String(exponent).replace(/\d/g, (digit) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[digit])}`;
+  if (p < 1e-300) return "<\u00a01e-300";
+  return `=\u00a0${p < 0.0001 ? p.toExponential(0) : Number(p.toPrecision(2))}`;
 }
 
 export function duration(seconds) {

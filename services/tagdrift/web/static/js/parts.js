@@ -1,6 +1,6 @@
 // Small pieces that the views share.
 
-import { whole } from "./format.js";
+import { percent, whole } from "./format.js";
 import { html, isLive, useLayoutEffect, useRef, useState } from "./libraries.js";
 
 export const PAGE_ROWS = 50;
@@ -31,8 +31,19 @@ export function Table({ columns, rows, rowClass }) {
   </table></div>`;
 }
 
-export function Bar({ share, tone = "" }) {
-  return html`<span class="bar ${tone}"><span style=${{ width: `${100 * (share || 0)}%` }} /></span>`;
+export function Bar({ share }) {
+  return html`<span class="bar"><span style=${{ width: `${100 * (share || 0)}%` }} /></span>`;
+}
+
+/** Counts by name, each with its share of their sum. */
+export function Breakdown({ heading, counts, names = {} }) {
+  const total = d3.sum(Object.values(counts)) || 1;
+  return html`<${Table} rows=${Object.entries(counts)} columns=${[
+    [heading, ([name]) => names[name] ?? name],
+    ["Count", ([, count]) => whole(count), "number"],
+    ["Share", ([, count]) => percent(count / total), "number"],
+    ["", ([, count]) => html`<${Bar} share=${count / total} />`, "roomy wide"],
+  ]} />`;
 }
 
 /** One of a few options, each [value, label]. */

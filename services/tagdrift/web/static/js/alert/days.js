@@ -7,7 +7,7 @@ import { Card, Choice } from "../parts.js";
 
 const FLIP_MS = 900;
 
-export function TwoDays({ alert, frames, view, describe, query, setQuery }) {
+export function TwoDays({ alert, frames, view, zoomChoice, describe, query, setQuery }) {
   const flipping = query.days === "flip";
   const [side, setSide] = useState("before");
   const [playing, setPlaying] = useState(!matchMedia("(prefers-reduced-motion)").matches);
@@ -25,6 +25,7 @@ export function TwoDays({ alert, frames, view, describe, query, setQuery }) {
       <button onClick=${() => (setPlaying(false), flip())}>Other day</button>`}
     <${Choice} label="Layout" value=${flipping ? "flip" : ""} onChoose=${(layout) => setQuery({ days: layout })}
       options=${[["", "Side by side"], ["flip", "Flip"]]} />
+    ${zoomChoice}
   </div>`;
   return html`<${Card} id="days" title="Before and after" controls=${controls}>
     <div class=${flipping ? "flip" : "pair"}>

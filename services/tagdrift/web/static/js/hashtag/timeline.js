@@ -4,7 +4,7 @@ import { compact, DAY_MS, longDay, shortDay } from "../format.js";
 import { html } from "../libraries.js";
 import { useWidth } from "../parts.js";
 
-const [LEFT_PX, PANEL_PX, TITLE_PX, AXIS_PX] = [38, 76, 38, 26];
+const [LEFT_PX, PANEL_PX, TITLE_PX, AXIS_PX] = [38, 96, 42, 26];
 const LEAST_DAY_PX = 9;
 
 const dayNumber = (day) => Date.parse(day) / DAY_MS;
@@ -26,7 +26,7 @@ export function Timeline({ days, chosen, unit, onChoose }) {
   const height = 2 * (TITLE_PX + PANEL_PX) + AXIS_PX;
 
   const panel = (index, title, values, draw) => {
-    const [, top] = d3.nice(0, Math.max(d3.max(values) ?? 0, 2), 2);
+    const [, top] = d3.nice(0, Math.max(d3.max(values) ?? 0, 5), 5);
     const y = (value) => TITLE_PX + PANEL_PX * (1 - value / top);
     return html`<g transform="translate(0 ${index * (TITLE_PX + PANEL_PX)})">
       <text class="title" y=${TITLE_PX - 16}>${title}</text>

@@ -4,28 +4,27 @@ import { html, useMemo } from "../libraries.js";
 import { centreOf, HEIGHT, KM_PER_UNIT, WIDTH } from "./atlas.js";
 
 // The kernel peaks at 1 and holds as much as a disc of this radius, so that a value reads as
-// "the share within about this distance".
-const RADIUS_KM = 100;
+// "the share within about this distance". A closer view shows finer detail.
+const RADIUS_KM_BY_ZOOM = { 1: 100, 2: 75, 4: 40, 10: 20 };
 const CELL = 4;
 const [COLUMNS, ROWS] = [WIDTH / CELL, HEIGHT / CELL];
-const SIGMA = RADIUS_KM / Math.SQRT2 / KM_PER_UNIT / CELL;
 
 // One hue from light to dark, and blue against orange: both survive every common colour blindness.
 const PURPLES = ["#ddd5f1", "#c4b6e6", "#a690d8", "#8768c5", "#6843ab", "#4a2486", "#2d1058"];
-const BLUES = ["#c5dcee", "#8dbbdd", "#4a90c4", "#1b5f9e"];
-const ORANGES = ["#fcd9b4", "#f9b06c", "#ee8030", "#c4520a"];
+const BLUES = ["#cde1f1", "#a3c9e5", "#6faad5", "#3d85be", "#1b5f9e"];
+const ORANGES = ["#fcdfc0", "#fbc288", "#f69d4e", "#e6751f", "#c04f08"];
 
 /** The same on every map of a day, so that any two can be compared. */
 export const SHARE_BANDS = d3
   .zip([0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4], PURPLES)
   .map(([level, colour]) => ({ level, colour }));
 
-/** Four steps each way, ending under the largest change; smaller ones are mostly noise. */
+/** Five steps each way, ending under the largest change; smaller ones are mostly noise. */
 export function changeBands(grid) {
   const peak = d3.max(grid, Math.abs);
   const levels = [0.0005, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5]
-    .filter((level, step) => step < 4 || level < 0.8 * peak)
-    .slice(-4);
+    .filter((level, step) => step < 5 || level < 0.8 * peak)
+    .slice(-5);
   return [
     ...levels.map((level, step) => ({ level: -level, colour: BLUES[step] })).reverse(),
     ...levels.map((level, step) => ({ level, colour: ORANGES[step] })),
@@ -34,10 +33,11 @@ export function changeBands(grid) {
 
 export function smooth(byCounty, view) {
   const grid = new Float32Array(COLUMNS * ROWS);
+  const sigma = (RADIUS_KM_BY_ZOOM[view.zoom] * view.zoom) / Math.SQRT2 / KM_PER_UNIT / CELL;
   const weights = (centre, size) =>
     d3
-      .range(Math.max(0, Math.floor(centre - 4 * SIGMA)), Math.min(size, centre + 4 * SIGMA))
-      .map((cell) => [cell, Math.exp(-(((cell + 0.5 - centre) / SIGMA) ** 2) / 2)]);
+      .range(Math.max(0, Math.floor(centre - 4 * sigma)), Math.min(size, centre + 4 * sigma))
+      .map((cell) => [cell, Math.exp(-(((cell + 0.5 - centre) / sigma) ** 2) / 2)]);
   for (const [fips, share] of byCounty) {
     const [x, y] = centreOf(fips);
     const across = weights(((x - view.x) * view.zoom) / CELL, COLUMNS);
@@ -61,7 +61,7 @@ export function Heat({ grid, bands, view }) {
 
 export function Legend({ bands, view, title, label }) {
   return html`<div class="legend">
-    <p>${title} within about ${RADIUS_KM / view.zoom} km</p>
+    <p>${title} within about ${RADIUS_KM_BY_ZOOM[view.zoom]} km</p>
     <ol>
       ${bands.map(({ level, colour }) => html`<li><span style=${{ background: colour }} />${label(level)}</li>`)}
     </ol>

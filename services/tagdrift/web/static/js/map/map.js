@@ -56,6 +56,5 @@ export function DayMap({ frame, view, label, describe, marks }) {
 }
 
 export function DayLegend({ view, unit }) {
-  const label = (level) => percent(level);
-  return html`<${Legend} bands=${SHARE_BANDS} view=${view} title="Share of the day's ${unit}" label=${label} />`;
+  return html`<${Legend} bands=${SHARE_BANDS} view=${view} title="Share of the day's ${unit}" label=${percent} />`;
 }

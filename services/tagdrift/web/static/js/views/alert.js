@@ -27,12 +27,19 @@ function AlertPage({ alert, frames, overview, query, setQuery }) {
   const close = useMemo(() => viewAround([...ends.values()].map(({ spot }) => spot)), [ends]);
   // A short move is lost on the whole country; one to or from everywhere needs all of it.
   const isLocal = close.zoom > 1 && alert.flows.slice(0, 1).every(({ from, to }) => ends.has(from.id) && ends.has(to.id));
-  const zoom = query.zoom || (isLocal ? "in" : "out");
-  const view = zoom === "in" ? close : WHOLE_COUNTRY;
+  const zooming = (option, usual) => {
+    const zoom = query[option] || usual;
+    const options = [["out", "Whole country"], ["in", "Close up"]];
+    const choose = (next) => setQuery({ [option]: next });
+    return {
+      view: zoom === "in" ? close : WHOLE_COUNTRY,
+      zoomChoice: close.zoom > 1 && html`<${Choice} label="Zoom" value=${zoom} options=${options} onChoose=${choose} />`,
+    };
+  };
+  const change = zooming("zoom", isLocal ? "in" : "out");
   const describe = (fips) => `${whole(frames.before[fips] ?? 0)} → ${whole(frames.after[fips] ?? 0)} ${settings.count}`;
-  const shared = { alert, frames, view, describe };
-  const zoomChoice = close.zoom > 1 && html`<${Choice} label="Zoom" value=${zoom} onChoose=${(next) => setQuery({ zoom: next })}
-    options=${[["out", "Whole country"], ["in", "Close up"]]} />`;
+  const shared = { alert, frames, describe };
+  const [movement, activity] = alert.text.split(/(?<=; )(?=activity)/);
 
   return html`
     <header class="heading">
@@ -40,7 +47,7 @@ function AlertPage({ alert, frames, overview, query, setQuery }) {
         <a href="#/alerts">Alerts</a><span aria-hidden="true">/</span>
         <span>${shortDay(alert.previous_day)} → ${longDay(alert.day)}</span><${Badges} alert=${alert} />
       </p>
-      <h1>${alert.text}</h1>
+      <h1>${movement}<span>${activity}</span></h1>
       <div class="facts">
         <${Figures} items=${[
           [settings.count, `${whole(count.before)} → ${whole(count.after)}`],
@@ -55,8 +62,8 @@ function AlertPage({ alert, frames, overview, query, setQuery }) {
     </header>
     ${hours.length < 24 && html`<p class="note">Only ${hourRanges(hours)} (${settings.timezone}) of each day is compared, because the stream does not cover the other hours on both. The maps and counts show those hours.</p>`}
     ${!hashtag && html`<p class="note">Most hashtags shifted alike, which points to a changed filter or a regional outage. On this day a hashtag alerts only if it moved beyond this shift.</p>`}
-    <${Card} id="change" title="What changed" controls=${zoomChoice}><${Change} ...${shared} ends=${ends} /><//>
-    <${TwoDays} ...${shared} query=${query} setQuery=${setQuery} />
+    <${Card} id="change" title="What changed" controls=${change.zoomChoice}><${Change} ...${shared} view=${change.view} ends=${ends} /><//>
+    <${TwoDays} ...${shared} ...${zooming("dayzoom", "out")} query=${query} setQuery=${setQuery} />
     <div class="pair"><${Posts} alert=${alert} simulated=${overview.simulated} /><${Scores} alert=${alert} /></div>
-    <${Summary} ...${shared} view=${WHOLE_COUNTRY} />`;
+    <${Summary} ...${shared} />`;
 }

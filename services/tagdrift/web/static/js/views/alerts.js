@@ -27,8 +27,8 @@ export function AlertsView({ overview, query, setQuery }) {
     <header class="heading">
       <h1>Alerts</h1>
       <p class="hint" role="status">
-        ${alerts && plural(total, filtered ? "matching alerts" : "alerts")}
-        ${alerts && overview.first_day && ` from ${longDay(overview.first_day)} to ${longDay(overview.last_day)}, newest first`}
+        ${alerts ? plural(total, filtered ? "matching alerts" : "alerts") : "Alerts"}
+        ${overview.first_day && ` from ${longDay(overview.first_day)} to ${longDay(overview.last_day)}, newest first`}
       </p>
     </header>
     ${overview.left_out?.alerts > 0 && html`<p class="note">To stay small, this report leaves out the ${plural(overview.left_out.alerts, "oldest alerts")}. <code>alerts.jsonl</code> has them all.</p>`}
@@ -50,7 +50,7 @@ export function AlertsView({ overview, query, setQuery }) {
     ${total > 0 && html`<div class="alerts">
       ${d3.groups(alerts, (alert) => alert.day).map(([date, rows]) => html`<section key=${date}>
         <h2>${fullDay(date)}</h2>
-        <ul>${rows.map((alert) => html`<${AlertRow} key=${alert.id} alert=${alert} unit=${overview.settings?.count ?? "authors"} />`)}</ul>
+        <ul>${rows.map((alert) => html`<${AlertRow} key=${alert.id} alert=${alert} unit=${overview.settings.count} />`)}</ul>
       </section>`)}
     </div>
     <${More} shown=${alerts.length} total=${total} onMore=${() => setLimit(limit + 2 * PAGE_ROWS)} />`}`;
@@ -93,11 +93,11 @@ export function Badges({ alert: { kind, episode, hours } }) {
 
 function Thumbnail({ flows }) {
   const spotOf = ({ id }) => (regionById.has(id) ? centreOf(id).map((value) => value * THUMBNAIL_SCALE) : null);
-  const ends = flows.slice(0, 2).map(({ from, to }) => ({ from: spotOf(from), to: spotOf(to) })).filter(({ from, to }) => from || to);
-  const dot = (spot, tone) => spot && html`<circle class=${tone} cx=${spot[0]} cy=${spot[1]} r="6" />`;
+  const [from, to] = flows.slice(0, 1).flatMap((flow) => [spotOf(flow.from), spotOf(flow.to)]);
+  const dot = (spot, tone) => spot && html`<circle class=${tone} cx=${spot[0]} cy=${spot[1]} r="6.5" />`;
   return html`<svg class="thumbnail" viewBox="0 0 ${WIDTH * THUMBNAIL_SCALE} ${HEIGHT * THUMBNAIL_SCALE}" aria-hidden="true">
     <path class="land" d=${roughLandPath()} transform="scale(${THUMBNAIL_SCALE})" />
-    ${ends.map(({ from, to }) => [dot(from, "loss"), dot(to, "gain")])}
-    ${ends.slice(0, 1).map((end) => html`<${Arrow} ...${end} thickness=${2} reach=${17} />`)}
+    ${dot(from, "loss")}${dot(to, "gain")}
+    ${(from || to) && html`<${Arrow} from=${from} to=${to} thickness=${2} reach=${17} />`}
   </svg>`;
 }

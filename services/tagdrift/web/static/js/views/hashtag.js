@@ -74,8 +74,9 @@ function Days({ hashtag, days, overview: { settings }, query, setQuery }) {
           : html`<${Empty} title="No map">To stay small, this report leaves out this hashtag's daily maps. ${SEE_ALL}<//>`}
         <div class="player">
           <button class="primary" onClick=${toggle}>${playing ? "Pause" : "Play"}</button>
-          <input type="range" aria-label="Day" aria-valuetext=${fullDay(chosen.day)} min="0" max=${days.length - 1} value=${index}
+          <input type="range" aria-label="Day" aria-valuetext=${fullDay(chosen.day)} min="0" max=${days.length - 1} value=${index} list="alert-days"
             onInput=${({ target }) => jump(days[target.valueAsNumber])} />
+          <datalist id="alert-days">${days.map(({ alert }, at) => alert && html`<option value=${at} />`)}</datalist>
         </div>
       <//>
       <${Card} id="timeline" title="Over time" controls=${steps}>

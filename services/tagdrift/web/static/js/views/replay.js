@@ -1,8 +1,8 @@
 // What a replay read, and the settings that it ran with.
 
-import { percent, whole } from "../format.js";
+import { whole } from "../format.js";
 import { html } from "../libraries.js";
-import { Bar, Card, Table } from "../parts.js";
+import { Breakdown, Card, Table } from "../parts.js";
 
 const OUTCOMES = {
   located: "Placed in a county",
@@ -12,17 +12,6 @@ const OUTCOMES = {
   rejected: "Rejected: see rejects.jsonl",
   control: "Notices, not posts",
 };
-
-/** Counts by name, each with its share of their sum. */
-export function Breakdown({ heading, counts, names = {} }) {
-  const total = d3.sum(Object.values(counts)) || 1;
-  return html`<${Table} rows=${Object.entries(counts)} columns=${[
-    [heading, ([name]) => names[name] ?? name],
-    ["Count", ([, count]) => whole(count), "number"],
-    ["Share", ([, count]) => percent(count / total), "number"],
-    ["", ([, count]) => html`<${Bar} share=${count / total} />`, "roomy wide"],
-  ]} />`;
-}
 
 export function ReplayView({ overview: { title, totals, settings } }) {
   const counts = Object.fromEntries(Object.keys(OUTCOMES).map((name) => [name, totals[name] ?? 0]));

@@ -1,0 +1,106 @@
+import json
+import socket
+import subprocess
+import sys
+from urllib.parse import quote
+
+import pytest
+import shapely
+
+from tests.streams import BIRMINGHAM, FIPS, TULSA, day
+from tests.web.client import fetch, get
+from tests.web.reports import documents_in
+
+
+def test_the_api_and_the_report_agree(replay_url, report):
+    documents = documents_in(report)
+    paths = [path for path in documents if path.startswith("hashtags/") or path.endswith("/frames")]
+    assert len(paths) == 8
+    for path in paths:
+        assert get(replay_url, quote(path)).items() <= documents[path].items()
+    for path in ("alerts", "hashtags"):
+        assert get(replay_url, path)[path] == documents[path][path]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("hashtag=%23STO", [("storm", 2), ("storm", 1)]),
+        (f"hashtag={quote('ÉT')}", [("été", 2)]),
+        (f"day={day(1)}", [("storm", 1)]),
+        (f"region={FIPS[TULSA]}", [("storm", 1)]),
+        ("region=AL&day=", [("storm", 2), ("storm", 1)]),
+        ("region=FL", []),
+        ("hashtag=storm&offset=1&limit=1", [("storm", 1)]),
+    ],
+)
+def test_alerts_are_filtered(replay_url, query, expected):
+    alerts = get(replay_url, f"alerts?{query}")["alerts"]
+    assert [(a["hashtag"], a["day"]) for a in alerts] == [(h, str(day(n))) for h, n in expected]
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "cause"),
+    [
+        ("alerts?day=yesterday", 400, "day"),
+        ("alerts?limit=0", 400, "limit"),
+        ("alerts?region=Atlantis", 400, "Atlantis"),
+        ("alerts?hastag=storm", 400, "hastag"),
+        ("alerts/0123/geojson", 404, "no stored alert"),
+        ("nothing", 404, "not found"),
+    ],
+)
+def test_a_bad_request_is_told_the_cause(replay_url, path, status, cause):
+    answer = fetch(f"{replay_url}api/{path}")
+    assert answer.status == status and cause in json.load(answer)["error"]
+
+
+def test_a_hashtag_is_found_however_it_is_typed(replay_url):
+    assert get(replay_url, "hashtags/%23STORM") == get(replay_url, "hashtags/storm")
+    assert get(replay_url, "hashtags/unused") == {"hashtag": "unused", "days": []}
+    assert get(replay_url, "hashtags/%ff%00")["days"] == []
+
+
+def test_geojson_runs_from_the_region_that_lost_to_the_one_that_gained(replay_url):
+    [card] = get(replay_url, f"alerts?day={day(1)}")["alerts"]
+    answer = fetch(f"{replay_url}api/alerts/{card['id']}/geojson")
+    assert answer.headers["Content-Type"] == "application/geo+json"
+    shapes = {}
+    for feature in json.load(answer)["features"]:
+        shapes.setdefault(
+            feature["properties"]["role"], shapely.geometry.shape(feature["geometry"])
+        )
+    assert shapes.keys() == {"flow", "from", "to", "base", "delta"}
+    start, end = shapely.points(shapes["flow"].coords)
+    assert shapes["from"].contains(start) and shapes["from"].contains(shapely.Point(TULSA))
+    assert shapes["to"].contains(end) and shapes["to"].contains(shapely.Point(BIRMINGHAM))
+    assert all(part.exterior.is_ccw for part in shapely.get_parts(shapes["to"]))
+
+
+@pytest.mark.parametrize("method", ["POST", "PUT", "DELETE"])
+def test_nothing_can_be_written(replay_url, method):
+    assert fetch(f"{replay_url}api/alerts", method=method).status == 405
+
+
+@pytest.mark.parametrize("path", ["", "api/alerts", "api/nothing"])
+def test_every_answer_is_locked_down_and_never_cached(replay_url, path):
+    headers = fetch(replay_url + path).headers
+    policy = headers["Content-Security-Policy"]
+    assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy
+    assert "unsafe" not in policy and headers["Cache-Control"] == "no-store"
+
+
+@pytest.mark.parametrize(
+    ("host", "status"), [("localhost:80", 200), ("[::1]:80", 200), ("localhost.example", 403)]
+)
+def test_on_loopback_it_answers_only_to_its_own_name(replay_url, host, status):
+    assert fetch(f"{replay_url}api/overview", headers={"Host": host}).status == status
+
+
+def test_a_taken_port_or_a_wrong_folder_is_one_line(report, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        flags = ["dashboard", "--port", str(taken.getsockname()[1]), "--replay"]
+        for folder, cause in [(report.parent, "cannot listen on"), (tmp_path, "holds no")]:
+            command = [sys.executable, "-m", "tagdrift", *flags, folder]
+            done = subprocess.run(command, capture_output=True, text=True)
+            assert done.returncode == 1 and cause in done.stderr and done.stderr.count("\n") == 1
