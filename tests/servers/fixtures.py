@@ -5,6 +5,7 @@ import uuid
 from contextlib import contextmanager
 
 import pytest
+from msgspec.structs import replace
 
 from tagdrift.settings.connection import Connection
 from tests.servers.process import MissingProgramError
@@ -51,4 +52,29 @@ def connection(kafka, redis_server):
         kafka=kafka.start().address,
         redis=redis_server.start().url,
         partitions=2,
+    )
+
+
+@pytest.fixture(scope="session")
+def secure_redis_server(tmp_path_factory, security):
+    from tests.servers.redis_server import RedisServer
+
+    folder = tmp_path_factory.mktemp("secure-redis")
+    with skipping_if_missing(), RedisServer(folder, security=security) as server:
+        yield server
+
+
+@pytest.fixture
+def secure_connection(connection, kafka, secure_redis_server, security):
+    """A fresh namespace, reached only by TLS and with passwords."""
+    return replace(
+        connection,
+        kafka=kafka.secure_address,
+        kafka_tls=True,
+        kafka_ca_file=str(security.ca_pem),
+        kafka_username=security.username,
+        kafka_password=security.password,
+        redis=secure_redis_server.url,
+        redis_password=security.password,
+        redis_ca_file=str(security.ca_pem),
     )

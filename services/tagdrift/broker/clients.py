@@ -58,7 +58,14 @@ def reaching_kafka(connection: Connection) -> Iterator[None]:
 
 def _open(kind: Any, connection: Connection, options: dict[str, Any], *topics: str) -> Any:
     _knock(connection)
+    networks = []
+
+    def network(**config: Any) -> Any:
+        networks.append(kind.DEFAULT_CONFIG["kafka_client"](**config))
+        return networks[-1]
+
     shared = {
+        "kafka_client": network,
         "bootstrap_servers": connection.brokers(),
         "client_id": connection.namespace,
         "bootstrap_timeout_ms": CONNECT_TIMEOUT_S * 1000,
@@ -68,7 +75,11 @@ def _open(kind: Any, connection: Connection, options: dict[str, Any], *topics: s
     with reaching_kafka(connection):
         try:
             return kind(*topics, **shared | options)
-        except errors.KafkaTimeoutError:
+        except errors.KafkaError as error:
+            for abandoned in networks:  # a constructor that fails leaves its thread running
+                abandoned.close()
+            if not isinstance(error, errors.KafkaTimeoutError):
+                raise
             raise UnavailableError(
                 f"Kafka at {connection.kafka} takes connections but does not answer; "
                 "if it is up, check kafka_tls and the SASL settings"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from redis import Redis, exceptions
 from redis.backoff import NoBackoff
@@ -13,6 +14,8 @@ from tagdrift.settings.connection import Connection
 
 def connect(connection: Connection, timeout_s: float = 30) -> Redis:
     """A client that has been answered once. It reconnects by itself, but repeats no command."""
+    if connection.redis_ca_file and not Path(connection.redis_ca_file).is_file():
+        raise TagdriftError(f"bad setting redis_ca_file: no file {connection.redis_ca_file}")
     tls = {"ssl_ca_certs": connection.redis_ca_file or None, "ssl_check_hostname": True}
     client = Redis.from_url(
         connection.redis,

@@ -1,0 +1,60 @@
+"""Holds what was received until Kafka has acknowledged it."""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+from kafka import KafkaProducer
+from kafka.errors import KafkaError
+
+from tagdrift.broker import Gap, send_marker
+
+
+@dataclass
+class _Parcel:
+    contents: list[bytes] | Gap
+    until_ms: int
+    futures: list[Any] | None = None
+
+
+class Outbox:
+    """A parcel that fails in any part is sent again whole: duplicates are counted once."""
+
+    def __init__(self, producer: KafkaProducer, topic: str) -> None:
+        self._producer = producer
+        self._topic = topic
+        self._parcels: deque[_Parcel] = deque()
+        self.delivered_ms = 0  # all that was added up to this time is on the topic
+        self.last_error = "no acknowledgement"
+
+    def add(self, contents: list[bytes] | Gap, until_ms: int) -> None:
+        self._parcels.append(parcel := _Parcel(contents, until_ms))
+        self._send(parcel)
+
+    def settle(self) -> None:
+        """Forget what has been acknowledged, and send again what has failed."""
+        while self._parcels:
+            parcel = self._parcels[0]
+            if parcel.futures is not None and not all(f.is_done for f in parcel.futures):
+                return
+            if parcel.futures is None or any(future.failed() for future in parcel.futures):
+                for future in parcel.futures or ():
+                    self.last_error = str(future.exception or self.last_error)
+                self._send(parcel)
+                return
+            self.delivered_ms = self._parcels.popleft().until_ms
+
+    def oldest_ms(self) -> int | None:
+        return self._parcels[0].until_ms if self._parcels else None
+
+    def held_posts(self) -> int:
+        return sum(len(p.contents) for p in self._parcels if isinstance(p.contents, list))
+
+    def _send(self, parcel: _Parcel) -> None:
+        try:
+            if isinstance(parcel.contents, Gap):
+                parcel.futures = send_marker(self._producer, self._topic, parcel.contents)
+            else:
+                parcel.futures = [self._producer.send(self._topic, v) for v in parcel.contents]
+        except KafkaError as error:
+            parcel.futures, self.last_error = None, str(error)
