@@ -57,6 +57,7 @@ def main(folder: Path) -> None:
         [
             *((f"{len(tuning)} tuning", str(threshold), *row) for threshold, row in tuned.items()),
             (f"{len(unseen)} unseen", str(best), *shuffled_quality(unseen, best)),
+            (f"all {len(crises)}", str(best), *shuffled_quality(crises, best)),
         ],
     )
 

@@ -5,7 +5,7 @@ import random
 STORIES = {
     "flood": "river levee flood evacuate water bridge rain sandbags crest downtown rescue boats",
     "concert": "concert stadium tickets encore guitar setlist crowd tour singer stage lights band",
-    "election": "ballot polls senator votes county recount turnout debate precinct mayor race tally",
+    "election": "ballot polls senator votes county recount turnout debate precinct mayor race win",
 }
 CHATTER = [f"word{number}" for number in range(400)]
 

@@ -6,7 +6,7 @@ import pytest
 
 from scripts.crisislex import read_crises
 from scripts.tune_clustering import quality, shuffled_quality
-from tagdrift.content import cluster, clustering
+from tagdrift.content import cluster, clustering, documents
 from tagdrift.content.centroids import CLUSTERS_A_TERM, Centroids
 from tagdrift.content.documents import parse
 from tests.content.stories import posts_about
@@ -100,3 +100,11 @@ def test_crises_that_were_not_tuned_on_are_told_apart(shared_data):
     found = shuffled_quality(unseen, clustering.THRESHOLD, shuffles=2)
     assert found.f1 > 0.85
     assert found.nmi > 0.85
+
+
+def test_a_language_with_no_stop_list_does_not_become_one_event(shared_data, monkeypatch):
+    monkeypatch.setattr(documents, "STOP_WORDS", frozenset())
+    names = ("Boston_bombings", "LA_airport_shootings", "Queensland_floods", "Singapore_haze")
+    crises = read_crises(shared_data / "reference" / "crisislex")
+    english = [crisis for crisis in crises if crisis.name.endswith(names)]
+    assert shuffled_quality(english, clustering.THRESHOLD, shuffles=1).f1 > 0.75

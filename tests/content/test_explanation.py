@@ -26,6 +26,12 @@ def test_the_main_clusters_take_turns_largest_first(scale):
         assert "dayton" not in pick.terms
 
 
+def test_the_hashtag_is_no_top_term_though_some_texts_were_cut_off_before_it():
+    texts, _ = posts_about({"flood": 100}, suffix=" #Dayton")
+    picks = originals([*texts, "RT @desk: the river at the levee has ri…"])
+    assert not any("dayton" in pick.terms for pick in picks)
+
+
 def test_a_stray_post_gets_no_turn():
     texts, _ = posts_about({"flood": 100}, suffix=" #Dayton")
     picks = originals(["Sunglasses for sale #Dayton", *texts])
@@ -46,7 +52,7 @@ def test_a_much_retweeted_post_is_shown_once_as_its_original():
         ([], []),
         (["", " "], []),
         (["#Dayton"] * 50, [Pick(0, ["dayton"])]),
-        (["", "Levee broke #Dayton"] * 9, [Pick(1, ["levee", "broke", "dayton"])]),
+        (["", "Levee broke #Dayton"] * 9, [Pick(1, ["dayton", "levee", "broke"])]),
         (["#Dayton #rain", "#Dayton #jobs"], [Pick(0, ["rain"]), Pick(1, ["jobs"])]),
     ],
 )

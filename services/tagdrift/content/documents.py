@@ -67,6 +67,7 @@ _MARK_OF_CHARACTER = {
 }
 # Thai, Lao, Burmese, Khmer, kana and Han.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]+")
+_DENSE_SCRIPTS_START = "\u0e00"  # in most later scripts, such as Hangul, two characters are a word
 _mark_of_code = np.zeros(0x110000, np.uint8)  # filled as characters are met
 
 
@@ -78,6 +79,7 @@ class Documents:
     terms: Indices
     counts: Indices
     vocabulary: list[str]
+    substance: Floats  # of each term, to 1: in any language, short words are mostly grammar
     marks: NDArray[np.int32]  # [text, Mark]
 
     def __len__(self) -> int:
@@ -105,7 +107,7 @@ class Documents:
     def keeping(self, entries: NDArray[np.bool_]) -> "Documents":
         """The same texts, with only some entries of the table."""
         table = self.rows[entries], self.terms[entries], self.counts[entries]
-        return Documents(*table, self.vocabulary, self.marks)
+        return Documents(*table, self.vocabulary, self.substance, self.marks)
 
 
 def parse(texts: Sequence[str]) -> Documents:
@@ -123,7 +125,9 @@ def parse(texts: Sequence[str]) -> Documents:
     lengths = np.fromiter(map(len, numbering), np.intp, len(numbering))
     kept = (lengths > 1)[words] & ~among(STOP_WORDS)
     cells, counts = np.unique(rows[kept] << 32 | words[kept], return_counts=True)
-    return Documents(cells >> 32, cells & 0xFFFFFFFF, counts, list(numbering), marks)
+    dense = np.fromiter(map(_DENSE_SCRIPTS_START.__le__, numbering), bool, len(numbering))
+    substance = np.where(dense, 1, np.clip(lengths - 1, 1, 5) / 5)
+    return Documents(cells >> 32, cells & 0xFFFFFFFF, counts, list(numbering), substance, marks)
 
 
 def _scan(texts: Sequence[str], numbering: dict[str, int]) -> tuple[Indices, NDArray[np.int32]]:

@@ -35,8 +35,10 @@ def explain(texts: Sequence[str], retweet: Sequence[bool], top: int = 5) -> list
     rows = _distinct_rows(texts, retweet, copies)
     distinct = [texts[row] for row in rows]
     documents = parse(distinct)
-    # What every text holds, above all the hashtag, tells no cluster from another.
-    telling = documents.keeping(documents.frequencies[documents.terms] < len(documents))
+    # The hashtag tells no cluster from another. It is the commonest term, though a few texts may
+    # have been cut off before it.
+    everywhere = max(documents.frequencies.max(initial=0), 0.8 * len(documents))
+    telling = documents.keeping(documents.frequencies[documents.terms] < everywhere)
     labels = np.array(OnlineClusters().assign(telling, [0] * len(rows)), np.intp)
     votes = np.sqrt([copies[text] for text in distinct])
 

@@ -57,7 +57,7 @@ def select(
 def top_terms(documents: Documents, weights: Floats) -> list[str]:
     """The heaviest terms, bare numbers aside."""
     held = np.flatnonzero(weights)
-    order = held[np.argsort(-weights[held].round(12), kind="stable")]
+    order = held[np.argsort(-(weights * documents.substance)[held].round(12), kind="stable")]
     terms = map(documents.vocabulary.__getitem__, order)
     return list(itertools.islice(itertools.filterfalse(str.isdigit, terms), TOP_TERMS))
 

@@ -1,7 +1,7 @@
 """Words that say nothing of a topic, in the languages most posted in.
 
 A word that carries meaning in English (die, war, son) is left out, whatever it is elsewhere.
-Other languages rely on idf alone, which costs them only less readable terms.
+In other languages, such words are played down for being short.
 """
 
 _ENGLISH = """

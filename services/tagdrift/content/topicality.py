@@ -1,8 +1,8 @@
 """How much each term says about which event a post belongs to.
 
 Plain idf makes the rarest words the heaviest, and in a text of a dozen words those are accidents
-that no other post shares. Here idf is scaled up for terms that recur, and that keep company with
-particular other terms: "marathon" does, and "today" does not.
+that no other post shares. Here idf is scaled up for terms that recur, are not short, and keep
+company with particular other terms: "marathon" does, and "today" does not.
 """
 
 import numpy as np
@@ -15,7 +15,8 @@ _COMPANIONS = 15  # terms that each term of a post is paired with, so a long pos
 def term_weights(documents: Documents) -> Floats:
     """What clustering uses in the place of idf."""
     company = _company(documents)
-    return documents.idf() * np.log1p(documents.frequencies) * (company + 0.05) / (company + 0.5)
+    topicality = documents.substance * (company + 0.05) / (company + 0.5)
+    return documents.idf() * np.log1p(documents.frequencies) * topicality
 
 
 def _company(documents: Documents) -> Floats:
