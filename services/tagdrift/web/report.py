@@ -77,7 +77,7 @@ def _histories(archive: Archive, hashtags: list[str], cards: list[AlertCard]) ->
     rows: dict[str, list[HashtagDay]] = {hashtag: [] for hashtag in hashtags}
     maps = _Maps(hashtags, MAP_BYTES + MAP_BYTES_PER_ALERT * len(cards))
     for day in sorted(wanted):  # day by day, as the archive caches
-        for hashtag, frame in ((h, f) for h in wanted[day] if (f := archive.frame(h, day)).size):
+        for hashtag, frame in archive.frames_of(wanted[day], day).items():
             rows[hashtag].append(row := closed_day(archive, hashtag, day, frame))
             if card := card_of.get((hashtag, day)):
                 row.alert, row.text = card.id, card.text

@@ -52,8 +52,10 @@ def make_app(store: Readable, host: str, watch: Watch | None = None) -> web.Appl
             return msgspec.json.encode(answer(model, name, query))
 
     async def document(answer: api.Answer, request: web.Request) -> web.Response:
-        work = (read, answer, request.match_info.get("name", ""), api.parse_query(request.query))
-        body = await asyncio.get_running_loop().run_in_executor(reader, *work)
+        work = partial(
+            read, answer, request.match_info.get("name", ""), api.parse_query(request.query)
+        )
+        body = await asyncio.get_running_loop().run_in_executor(reader, work)
         is_geojson = request.match_info.route.name == "geojson"
         return _response(body, "application/geo+json" if is_geojson else "application/json")
 

@@ -1,0 +1,108 @@
+"""The report: its size, the time to write it, and the time for Chromium to open it."""
+
+import json
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import Row, timed
+from tagdrift.geo import tree
+from tagdrift.pipeline import Archive
+from tagdrift.replay.driver import replaying
+from tagdrift.settings.reading import Reading
+from tagdrift.settings.rules import Rules
+from tagdrift.simulate import DEMO, write
+from tagdrift.web.report import write_report
+from tests.web.browser import chromium
+
+FIRST_DAY_S = 1_709_251_200
+
+
+def run() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as scratch:
+        demo, tours, tail = (
+            Path(scratch, name) for name in ("demo.jsonl", "tours.csv", "tail.csv")
+        )
+        write(demo, DEMO)
+        report, cpu_s, totals = _report_of(demo)
+        ours = f"{totals['alerts']} alerts, written in {cpu_s * 1000:.0f} ms"
+        yield Row("Size of the demo's report", ours, "", _megabytes(report), " MB", at_most=5)
+
+        _write_tours(tail, hashtags=10, days=3, lone_hashtags=1_000_000)
+        report, cpu_s, totals = _report_of(tail)
+        yield Row(
+            "Writing the report of 1M hashtags", f"{_megabytes(report):.1f} MB", "", cpu_s, " s"
+        )
+
+        _write_tours(tours, hashtags=250, days=5)
+        report, cpu_s, totals = _report_of(tours)
+        assert totals["alerts"] == 1000
+        ours = f"{_megabytes(report):.1f} MB, written in {cpu_s:.2f} s"
+        list_s, alert_s = _seconds_to_open(report, totals["alerts"])
+        yield Row("Opening a report of 1,000 alerts", ours, "", list_s, " s", at_most=2)
+        yield Row("Opening it at one alert's maps", "", "", alert_s, " s", at_most=2)
+
+
+def _write_tours(path: Path, hashtags: int, days: int, lone_hashtags: int = 0) -> None:
+    """Each hashtag has 300 authors a day: half all over the country, half in a new state."""
+    random, regions = np.random.default_rng(7), tree()
+    population = regions.population[: regions.county_count]
+    states = [node for node, region in enumerate(regions.regions) if region.level == "state"]
+    spots = [f"{lat:.3f},{lon:.3f}" for lon, lat in regions.lonlat[: regions.county_count]]
+
+    def draw(counties: np.ndarray, size: int) -> list[int]:
+        weights = population[counties] / population[counties].sum()
+        return random.choice(counties, size, p=weights).tolist()
+
+    everywhere = np.arange(regions.county_count)
+    posts = [
+        (n % days, county, f"#lone{n}") for n, county in enumerate(draw(everywhere, lone_hashtags))
+    ]
+    for number in range(hashtags):
+        for day, state in enumerate(random.choice(states, days, replace=False)):
+            counties = draw(everywhere, 150) + draw(regions.counties(state), 150)
+            text = f"The doors open at seven and the line is already round the block #tour{number}"
+            posts += [(day, county, text) for county in counties]
+    seconds = random.integers(0, 86_400, len(posts)).tolist()
+    with path.open("w") as file:
+        file.write("id,created_at,latitude,longitude,text\n")
+        file.writelines(
+            f"{n + 1},{FIRST_DAY_S + day * 86_400 + seconds[n]},{spots[county]},{text}\n"
+            for n, (day, county, text) in enumerate(posts)
+        )
+
+
+def _report_of(posts: Path) -> tuple[Path, float, dict]:
+    report = posts.with_suffix(".html")
+    with replaying([str(posts)], posts.with_suffix(""), Rules(), Reading(), workers=1) as done:
+        store, totals = done.archive.store, done.totals
+        cpu_s, _ = timed(lambda: write_report(Archive(store), report, title="", totals=totals))
+    return report, cpu_s, totals
+
+
+def _seconds_to_open(report: Path, alerts: int) -> tuple[float, float]:
+    """Wall time in a new tab, until the view is painted: the middle of three."""
+    lines = (report.with_suffix("") / "alerts.jsonl").read_bytes().splitlines()
+    views = {"alerts": f"text={alerts:,} alerts", f"alerts/{json.loads(lines[0])['id']}": ".arrow"}
+    medians = []
+    with chromium() as browser:
+        for view, sign in views.items():
+            seconds = []
+            for _ in range(3):
+                with browser.new_page() as page:
+                    start = time.perf_counter()
+                    page.goto(f"{report.as_uri()}#/{view}")
+                    page.locator(sign).first.wait_for()
+                    page.evaluate(
+                        "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+                    )
+                    seconds.append(time.perf_counter() - start)
+            medians.append(sorted(seconds)[1])
+    return medians[0], medians[1]
+
+
+def _megabytes(path: Path) -> float:
+    return path.stat().st_size / 1e6
