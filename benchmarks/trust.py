@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from benchmarks.harness import Row, timed
 from tagdrift.geo import tree
-from tagdrift.movement import Counts, Verdict, flows, judge
+from tagdrift.movement import Counts, Verdict, flows, judge, stream_shift
 from tagdrift.movement.scan import scan
 from tagdrift.settings.rules import Rules
 from tagdrift.simulate import maps
@@ -141,6 +141,27 @@ def daily_mover_recall(
     return tuple(np.mean(found, axis=0))
 
 
+def outage(days: int, factor: float, seed: int = 1) -> tuple[float, float, float]:
+    """A census region's authors are multiplied by `factor`, on 45 hashtags of about 400.
+
+    Gives the share of days with a stream shift, and of hashtags that alert with it and without.
+    """
+    random, found = np.random.default_rng(seed), []
+    census_regions = np.flatnonzero([region.level == "region" for region in tree().regions])
+    for _ in range(days):
+        caught = np.where(maps.within(random.choice(census_regions)) > 0, factor, 1)
+        pairs = [
+            (random.poisson(400 * usual), random.poisson(400 * usual * caught))
+            for usual, _ in homes(45, random)
+        ]
+        shift = stream_shift(pairs, **DEFAULTS)
+        found += [
+            (bool(shift), *(judge(*pair, **DEFAULTS, stream=s).moved for s in (shift, None)))
+            for pair in pairs
+        ]
+    return tuple(np.mean(found, axis=0))
+
+
 def run() -> Iterator[Row]:
     for sizes in ((30, 30), (300, 300), (3000, 3000), (100_000, 100_000), (30, 300), (300, 3000)):
         rate = false_alerts(sizes, 20_000)
@@ -164,6 +185,12 @@ def run() -> Iterator[Row]:
         ours, without = daily_mover_recall(route, 500)
         work = f"Found, a {route.__name__} that has moved daily for two weeks"
         yield Row(work, "500 pairs", f"without history {without:.1%}", ours * 100, "%")
+    for factor in (0, 0.5, 1):
+        shifts, ours, without = outage(50, factor)
+        work = f"Days with a stream shift, a region's authors times {factor}"
+        yield Row(
+            work, f"{ours:.2%} of hashtags alert", f"without {without:.2%}", shifts * 100, "%"
+        )
 
     random = np.random.default_rng(1)
     for authors in (300, 100_000):

@@ -1,40 +1,22 @@
-"""Frames for the tests of the measures and the summary."""
+"""Frames written as {region id: authors}, for the tests of detection."""
 
 import numpy as np
 
+from benchmarks.trust import DEFAULTS
 from tagdrift.geo import tree
-
-BOSTON, NEW_YORK, LOS_ANGELES, HOUSTON = "25025", "36061", "06037", "48201"
-ANCHORAGE, HONOLULU, ALEUTIANS_WEST = "02020", "15003", "02016"
-PEOPLE = tree().population[: tree().county_count] / tree().population[-1]
+from tagdrift.movement import flows, judge
+from tagdrift.simulate import maps
 
 
-def frame(counts):
-    dense = np.zeros(tree().county_count, np.int64)
-    for fips, count in counts.items():
-        dense[tree().index[fips]] = count
-    return dense
+def area(region_id):
+    return maps.within(tree().index[region_id])
 
 
-def km(a, b):
-    return tree().distances_km([tree().index[a]], [tree().index[b]]).item()
+def spread_over(authors):
+    """Each region's authors spread by population, with no sampling noise."""
+    expected = sum((count * area(region) for region, count in authors.items()), np.zeros(3142))
+    return np.diff(np.rint(expected.cumsum()), prepend=0).astype(np.int64)
 
 
-def near(fips, radius_km=150):
-    """The shares of people around a county."""
-    distances = tree().distances_km([tree().index[fips]], np.arange(len(PEOPLE)))[0]
-    shares = PEOPLE * np.exp(-distances / radius_km)
-    return shares / shares.sum()
-
-
-def random_pair(seed, authors=60):
-    """Two frames of unequal size, each anything from local to nationwide."""
-    rng = np.random.default_rng(seed)
-    homes = rng.choice(len(PEOPLE), 2, p=PEOPLE)
-    return tuple(
-        rng.multinomial(
-            rng.integers(authors, 2 * authors),
-            (local := rng.random()) * near(tree().regions[home].id) + (1 - local) * PEOPLE,
-        )
-        for home in homes
-    )
+def flows_of(before, after):
+    return flows(before, after, judge(before, after, **DEFAULTS))

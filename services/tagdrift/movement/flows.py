@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 from msgspec import Struct, field
+from numpy.typing import NDArray
 
 from tagdrift.geo import ELSEWHERE, Region, tree
 from tagdrift.movement.counts import Counts
@@ -18,7 +19,7 @@ from tagdrift.movement.verdict import Verdict
 from tagdrift.movement.zones import zones
 
 # A region is worth its change of share times how precisely it says "where".
-_PRECISION = {"county": 0.85, "metro": 1.0, "state": 0.8, "division": 0.45, "region": 0.35}
+_PRECISION = {"county": 0.85, "metro": 1.0, "state": 0.8, "division": 0.35, "region": 0.3}
 _NAMING_COST = 0.17  # of the greatest worth, so that a list of flows stays short
 _SIGNIFICANT = 0.005
 # Within the zone that passed the scan, the change is established, and only needs a name.
@@ -99,10 +100,16 @@ def _worth(before: Counts, after: Counts, verdict: Verdict) -> Floats:
         named |= p_value < _SIGNIFICANT
     if verdict.moved and not named.any():
         named = np.abs(change) == np.abs(change).max()
+    named[regions.parent[np.flatnonzero(named[: regions.county_count])]] = True
 
     # When one city gains, all other shares fall: the South's doing so, by its size, is no news.
+    # Nor is one standard error of any change.
     size = np.abs(change) * named
-    news = size - size.max() * regions.population / regions.population[-1]
+    states = (change * named)[_levels() == "state"]
+    moved = max(size.max(), states.clip(min=0).sum(), -states.clip(max=0).sum())
+    share = (early + late) / (early[-1] + late[-1])
+    error = np.sqrt(share * (1 - share) * (1 / early[-1] + 1 / late[-1]))
+    news = np.maximum(size - moved * regions.population / regions.population[-1] - error, size / 50)
     # An outage covers its area evenly, so the whole of it is named rather than its cities.
     worth = news * _precision() ** (0.15 if verdict.whole_stream else 1)
     return worth - _NAMING_COST * worth.max()
@@ -125,5 +132,10 @@ def _ancestors(node: int) -> list[int]:
 
 
 @cache
+def _levels() -> NDArray[np.str_]:
+    return np.array([region.level for region in tree().regions])
+
+
+@cache
 def _precision() -> Floats:
-    return np.array([_PRECISION.get(region.level, 0) for region in tree().regions])
+    return np.array([_PRECISION.get(level, 0) for level in _levels()])

@@ -1,6 +1,6 @@
 """A movement in one plain sentence."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,24 +11,27 @@ from tagdrift.movement.counts import Counts
 from tagdrift.movement.flows import Flow
 
 _MOST_NAMES = 3
+_DIFFUSE = 0.35  # a side whose names tell less than this is left unnamed
+_PARTIAL = 0.55  # and under this, it is "... and elsewhere"
 _ALSO_CITIES = ("New York", "Washington")
 
 
 class _Side(NamedTuple):
     """The regions that lost, or those that gained."""
 
-    words: str  # empty if most of the change was elsewhere
+    words: str
+    told: float  # the part of the movement that the named regions account for
     before: int
     after: int
 
 
 def sentence(subject: str, before: Counts, after: Counts, flows: Sequence[Flow]) -> str:
     """For example "#tornado moved from Oklahoma to Alabama and Mississippi; activity rose 69%"."""
-    lost: Counter[Region] = Counter()
-    gained: Counter[Region] = Counter()
+    lost: dict[Region, float] = defaultdict(float)
+    gained: dict[Region, float] = defaultdict(float)
     for flow in flows:
-        lost[flow.from_] += flow.share  # type: ignore[assignment]
-        gained[flow.to] += flow.share  # type: ignore[assignment]
+        lost[flow.from_] += flow.share
+        gained[flow.to] += flow.share
     sizes = int(before.sum()), int(after.sum())
     if flows:
         movement = _movement(_side(lost, before, after), _side(gained, before, after), *sizes)
@@ -38,35 +41,36 @@ def sentence(subject: str, before: Counts, after: Counts, flows: Sequence[Flow])
 
 
 def _movement(source: _Side, target: _Side, size_before: int, size_after: int) -> str:
-    if not target.words:
+    if target.told < min(_DIFFUSE, source.told):
         # A share also falls when one place goes quiet and nothing happens in the others.
         others_grew = size_after - source.after > 1.2 * (size_before - source.before)
         return f"{'spread out from' if others_grew else 'faded in'} {source.words}"
-    if not source.words:
+    if source.told < _DIFFUSE:
         others_shrank = size_after - target.after < 0.9 * (size_before - target.before)
         dominates = target.after > size_after / 2
         return f"{'concentrated' if others_shrank or dominates else 'surged'} in {target.words}"
-    if source.after * size_before <= source.before * size_after / 2:
+    if source.after <= source.before * min(size_after / size_before / 2, 0.75):
         return f"moved from {source.words} to {target.words}"
     if target.before * size_after <= target.after * size_before / 2:
         return f"spread from {source.words} to {target.words}"
     return f"shifted from {source.words} toward {target.words}"
 
 
-def _side(shares: Counter[Region], before: Counts, after: Counts) -> _Side:
-    """One end of a flow is always named, so at most one side is without words."""
-    named = [region for region, _ in shares.most_common() if region != ELSEWHERE][:_MOST_NAMES]
+def _side(shares: dict[Region, float], before: Counts, after: Counts) -> _Side:
+    named = [region for region in shares if region != ELSEWHERE]
+    named = sorted(named, key=lambda region: -shares[region])[:_MOST_NAMES]
     if not named:
-        return _Side("", 0, 0)
+        return _Side("", 0, 0, 0)
     names = [_name(region) for region in named]
-    if sum(shares[region] for region in named) < 0.6 * shares.total():
+    told = sum(shares[region] for region in named) / sum(shares.values())
+    if told < _PARTIAL:
         names.append("elsewhere")
     if len(names) > 2:
         # "Austin, TX" inside a list would read as two places.
         names = [name.replace(", ", " (") + ")" if ", " in name else name for name in names]
     words = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
     counties = np.concatenate([tree().counties(tree().index[region.id]) for region in named])
-    return _Side(words, int(before[counties].sum()), int(after[counties].sum()))
+    return _Side(words, told, int(before[counties].sum()), int(after[counties].sum()))
 
 
 def _name(region: Region) -> str:

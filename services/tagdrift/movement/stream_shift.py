@@ -53,7 +53,11 @@ class _Finding(NamedTuple):
 def stream_shift(
     pairs: Sequence[tuple[Counts, Counts]], *, alpha: float, min_shift: float
 ) -> StreamShift | None:
-    """The shift that most of a day's hashtags share, if it alone could make one of them alert."""
+    """The shift that most of a day's hashtags share, if it is large enough to make one alert.
+
+    That is, it would move a hashtag split evenly across its edge by `min_shift`, and does move
+    one of these by half as much, so that sampling noise could supply the rest.
+    """
     pairs = [(before, after) for before, after in pairs if before.any() and after.any()]
     if len(pairs) < MIN_HASHTAGS:
         return None
@@ -64,20 +68,12 @@ def stream_shift(
         findings.append(found)
         factors += ((found.zone, found.factor),)
         netted = [thin(*pair, factors) for pair in pairs]
-    if not factors or all(
-        _explained(*both) < min_shift for both in zip(pairs, netted, strict=True)
-    ):
+    if all(abs(factor - 1) / (factor + 1) / 2 < min_shift for _, factor in factors):
         return None
     first = findings[0]
     summed = np.sum(pairs, axis=0)
     shares = summed[:, zones().counties(first.zone)].sum(axis=1) / summed.sum(axis=1)
     return StreamShift(factors, first.p_value, float(abs(shares[1] - shares[0])))
-
-
-def _explained(pair: Pair, netted: Pair) -> float:
-    """The largest change in a zone's share that taking out the shift removes."""
-    before, after, net_before, net_after = (f / max(f.sum(), 1e-9) for f in (*pair, *netted))
-    return float(np.abs(zones().totals(after - before - net_after + net_before)).max())
 
 
 def _strongest(pairs: Sequence[Pair], alpha: float, min_shift: float) -> _Finding | None:

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from scipy.stats import hypergeom
+
+from benchmarks import trust
+from tagdrift.geo import tree
+from tagdrift.movement.scan import scan, split_log_p
+from tagdrift.movement.zones import zones
+from tagdrift.simulate import maps
+from tests.movement.places import spread_over
+
+
+def test_the_tail_is_a_close_upper_bound_on_the_exact_hypergeometric():
+    random, in_the_tail = np.random.default_rng(1), 0
+    for _ in range(60):
+        size_before, size_after = np.rint(10 ** random.uniform(1, 5, 2)).astype(int)
+        share = random.uniform(0.01, 0.6, 20)
+        early = random.binomial(size_before, share)
+        late = random.binomial(size_after, share * random.uniform(0.3, 1.6, 20))
+        exact = hypergeom(size_before + size_after, size_after, early + late)
+        two_sided = np.minimum(2 * np.minimum(exact.cdf(late), exact.sf(late - 1)), 1)
+        ours = np.exp(split_log_p(early * 1.0, late * 1.0, size_before, size_after))
+        assert np.all(ours + 1e-200 >= two_sided * 0.998)
+        tail = (two_sided < 1e-4) & (two_sided > 1e-200)
+        assert np.all(ours[tail] <= two_sided[tail] * 1.07)
+        in_the_tail += tail.sum()
+    assert in_the_tail > 100
+
+
+def test_a_zones_total_is_the_sum_of_its_counties():
+    frame = np.random.default_rng(1).integers(0, 50, tree().county_count)
+    totals = zones().totals(frame)
+    assert [frame[zones().counties(zone)].sum() for zone in range(len(totals))] == totals.tolist()
+
+
+def test_swapping_the_days_only_changes_the_sign():
+    random = np.random.default_rng(1)
+    before, after = (trust.draw(usual, 200, random) for usual, _ in trust.homes(2, random))
+    forward, backward = scan(before, after), scan(after, before)
+    assert forward.zone.tolist() == backward.zone.tolist()
+    assert forward.p_value == pytest.approx(backward.p_value)
+    assert forward.change == pytest.approx(-backward.change)
+
+
+def test_p_values_are_no_smaller_than_chance_allows():
+    random = np.random.default_rng(1)
+    least = [
+        scan(*(trust.draw(usual, 500, random) for _ in "ab")).p_value.min(initial=1)
+        for usual, _ in trust.homes(900, random)
+    ]
+    assert 0.01 < np.mean(np.less(least, 0.1)) <= 0.1
+
+
+def test_windows_find_wide_destinations_that_regions_miss():
+    with_windows, without = trust.wide_recall(150, 300)
+    assert with_windows > 0.9
+    assert with_windows > without + 0.04
+
+
+def test_a_window_within_one_state_is_left_to_its_regions():
+    kansas = tree().counties(tree().index["KS"])
+    west = kansas[tree().lonlat[kansas, 0] < -99]
+    north = tree().lonlat[west, 1] > 38.5
+    before, after = spread_over({}), spread_over({})
+    before[west[north]] = after[west[~north]] = 2
+    assert scan(before, after).p_value.min(initial=1) > 0.05
+
+
+def test_a_window_across_a_state_line_is_tested():
+    four_states = maps.around(np.array([-94.6, 36.8]), 80)
+    arrivals = trust.draw(four_states, 120, np.random.default_rng(1))
+    usual = spread_over({"MO": 75, "AR": 75, "OK": 75, "KS": 75})
+    found = scan(usual, usual + arrivals)
+    assert found.zone[found.own_log_p.argmin()] >= zones().region_count

@@ -1,0 +1,92 @@
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from tagdrift.cli import tagdrift
+from tagdrift.errors import TagdriftError
+from tagdrift.geo import Geotagger, tree
+from tagdrift.posts import decode_records, read
+from tagdrift.settings.reading import Reading
+from tagdrift.simulate import Simulation, people, read_truth, stream, write
+from tagdrift.simulate.world import World
+
+
+def small(**settings):
+    return Simulation(**{"days": 2, "posts_per_day": 700, "tweet_bytes": 0} | settings)
+
+
+def as_read(path):
+    rows = []
+    for batch in read([str(path)], Reading()):
+        assert not batch.rejects
+        posts = batch.posts
+        county, method = Geotagger().locate(posts)
+        hashtags = [[] for _ in posts.id]
+        for row, hashtag in zip(posts.hashtag_rows, posts.hashtags, strict=True):
+            hashtags[row].append(hashtag)
+        columns = (posts.id, posts.time_ms // 1000, posts.author, posts.retweet, county, method)
+        rows += zip(*columns, map(set, hashtags), strict=True)
+    return rows
+
+
+def test_the_seed_fixes_every_byte():
+    first, again, other = (b"".join(stream(small(seed=seed))) for seed in (1, 1, 2))
+    assert first == again != other
+
+
+@pytest.mark.parametrize(
+    ("form", "name"),
+    [("v2", "p.jsonl.gz"), ("csv", "p.csv.bz2"), ("flat", "p.jsonl.xz"), ("v1", "p.jsonl.zst")],
+)
+def test_every_format_and_codec_reads_back_as_the_same_posts(tmp_path, form, name):
+    truth = write(tmp_path / name, small(format=form))
+    write(tmp_path / "plain.jsonl", small())
+    expected = as_read(tmp_path / "plain.jsonl")
+    assert len({row[0] for row in expected}) == 1400
+    assert as_read(tmp_path / name) == expected
+    assert read_truth(tmp_path / "p.truth.json") == truth
+
+
+@pytest.mark.parametrize("size", [1000, 1500, 3000])
+def test_tweets_have_the_size_asked_for(size):
+    written = sum(map(len, stream(small(tweet_bytes=size, days=6))))
+    assert written / 4200 == pytest.approx(size, rel=0.06)
+
+
+def test_entities_point_at_their_hashtags():
+    tweets = [json.loads(line) for line in b"".join(stream(small())).splitlines()]
+    tweets += [tweet["retweeted_status"] for tweet in tweets if "retweeted_status" in tweet]
+    found = [(t["text"], hashtag) for t in tweets for hashtag in t["entities"]["hashtags"]]
+    assert len(found) > 1400
+    assert all(text[slice(*tag["indices"])] == "#" + tag["text"] for text, tag in found)
+
+
+def test_most_posts_can_be_placed_near_their_authors():
+    settings = small(days=1, posts_per_day=3000)
+    home = people.home(World(settings).next_day().author)
+    posts = decode_records(b"".join(stream(settings)).splitlines()).posts
+    county, method = Geotagger().locate(posts)
+    assert np.bincount(method) / 3000 == pytest.approx([0.28, 0.08, 0.14, 0.5], abs=0.06)
+    km = tree().distances_km(home[county >= 0], county[county >= 0]).diagonal()
+    assert np.mean(km < 100) > 0.97
+
+
+def test_standard_output_carries_only_posts(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    arguments = "simulate --out - --days 2 --posts-per-day 700 --tweet-bytes 0 --truth t.json"
+    result = CliRunner().invoke(tagdrift, arguments.split())
+    assert result.stdout_bytes == b"".join(stream(small()))
+    assert [path.name for path in tmp_path.iterdir()] == ["t.json"]
+
+
+def test_the_truth_never_overwrites_the_posts(tmp_path):
+    with pytest.raises(TagdriftError, match="both the posts and the truth"):
+        write(tmp_path / "p.json", small(), tmp_path / "p.json")
+
+
+def test_another_file_is_not_taken_for_the_truth(tmp_path):
+    (tmp_path / "totals.json").write_text('{"read": 3}')
+    with pytest.raises(TagdriftError, match="not a truth file"):
+        read_truth(tmp_path / "totals.json")
