@@ -1,6 +1,6 @@
 """Settings for reading archive files."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -11,3 +11,7 @@ class Reading(Struct, kw_only=True):
     column: Annotated[
         dict[str, str], Meta(description="The CSV column that plays a role: ROLE=NAME.")
     ] = {}
+    date_order: Annotated[
+        Literal["auto", "day-first", "month-first"],
+        Meta(description="How to read dates such as 1/2/2015; auto refuses a file left in doubt."),
+    ] = "auto"

@@ -1,0 +1,27 @@
+"""Reads posts, in the forms that people hold them, into column batches."""
+
+from tagdrift.posts.batch import Batch, Places, Posts, Reject
+from tagdrift.posts.files import Block, blocks, decode, read
+from tagdrift.posts.formats.flat import FlatPlace, FlatPost, encode_flat
+from tagdrift.posts.formats.notices import encode_deletion
+from tagdrift.posts.hashtags import fold
+from tagdrift.posts.records import decode_records
+from tagdrift.posts.streams import total_size
+
+__all__ = [
+    "Batch",
+    "Block",
+    "FlatPlace",
+    "FlatPost",
+    "Places",
+    "Posts",
+    "Reject",
+    "blocks",
+    "decode",
+    "decode_records",
+    "encode_deletion",
+    "encode_flat",
+    "fold",
+    "read",
+    "total_size",
+]

@@ -1,0 +1,93 @@
+"""The product's own post: one small JSON object, for producers that hold no tweets."""
+
+from math import isnan
+from typing import Annotated
+
+import msgspec
+import numpy as np
+from msgspec import Meta
+
+from tagdrift.posts import identity, times
+from tagdrift.posts.batch import Posts
+from tagdrift.posts.draft import Box, Draft, Pair, Tagged, boxes, listed, points
+from tagdrift.posts.formats.shapes import Shape
+
+
+class FlatPlace(Shape, omit_defaults=True):
+    """A place of city size or smaller."""
+
+    name: Annotated[str, Meta(description='Such as "Tulsa, OK".')] = ""
+    box: Annotated[Box | None, Meta(description="West, south, east, north, in degrees.")] = None
+
+
+class FlatPost(Shape, omit_defaults=True):
+    """One post. It is placed by its point, or else its place, or else its profile."""
+
+    id: Annotated[str | int, Meta(description="Posts with the same id are counted once.")]
+    time_ms: Annotated[
+        int, Meta(ge=0, lt=times.END_MS, description="When it was posted, in ms since 1970 UTC.")
+    ]
+    author: Annotated[
+        str | int | None, Meta(description="Any stable id. A post with none is its own author.")
+    ] = None
+    text: str = ""
+    hashtags: Annotated[
+        tuple[str, ...] | None, Meta(description="If absent, they are taken from the text.")
+    ] = None
+    retweet: bool = False
+    point: Annotated[Pair | None, Meta(description="Longitude, latitude.")] = None
+    place: FlatPlace | None = None
+    profile: Annotated[str, Meta(description="Where the author says that they live.")] = ""
+    key: Annotated[
+        str | None, Meta(description="What tells the post from others, if its id does not.")
+    ] = None
+
+
+def draft(posts: list[FlatPost]) -> Draft:
+    lists = [p.hashtags for p in posts]
+    places = {row: p.place for row, p in enumerate(posts) if p.place}
+    keyed = any([p.key for p in posts])  # noqa: C419 (a generator is slower)
+    return Draft(
+        id=[p.id for p in posts],
+        identity=[p.key or str(p.id) for p in posts] if keyed else None,
+        time=np.array([p.time_ms for p in posts], np.int64),
+        author=["" if p.author is None else p.author for p in posts],
+        text=[p.text for p in posts],
+        escaped=False,
+        retweet=[p.retweet for p in posts],
+        hashtags=listed(lists, [tag for tags in lists if tags for tag in tags]),
+        point=points([p.point for p in posts]),
+        places=Tagged(
+            list(places),
+            ["city"] * len(places),
+            [place.name for place in places.values()],
+            boxes([place.box for place in places.values()]),
+        ),
+        profile=[p.profile for p in posts],
+    )
+
+
+def encode_flat(posts: Posts) -> list[bytes]:
+    """Each post as a flat post, from which `decode_records` gives the same columns again."""
+    places: list[FlatPlace | None] = [None] * len(posts)
+    tagged = posts.places
+    for row, name, box in zip(tagged.rows.tolist(), tagged.name, tagged.box.tolist(), strict=True):
+        places[row] = FlatPlace(name, None if isnan(box[0]) else box)
+    keys: list[str | None] = [None] * len(posts)
+    from_id, vague = identity.keys(posts.id)
+    for row in [*vague, *np.flatnonzero(from_id != posts.key).tolist()]:
+        keys[row] = str(posts.key[row])
+    flat = map(
+        FlatPost,
+        posts.id,
+        posts.time_ms.tolist(),
+        map(str, posts.author.tolist()),
+        posts.text,
+        map(tuple, posts.hashtags_by_post()),
+        posts.retweet.tolist(),
+        [None if isnan(point[0]) else point for point in posts.point.tolist()],
+        places,
+        posts.profile,
+        keys,
+    )
+    return list(map(msgspec.json.encode, flat))

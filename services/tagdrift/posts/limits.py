@@ -1,0 +1,16 @@
+"""How much a reader accepts. Each limit lies well above anything that X produces."""
+
+RECORD_BYTES = 16 << 20  # a full-archive page of 500 tweets is about 3 MB
+TEXT_CHARS = 100_000  # X's longest posts have 25,000
+ID_CHARS = 500
+HASHTAGS_PER_POST = 500
+HASHTAG_CHARS = 280
+LOCATION_CHARS = 500  # longer profiles and place names are cut, not refused
+LINES_PER_ROW = 2_000  # so a quote that never closes cannot swallow a CSV file
+REJECTS_PER_BLOCK = 250_000  # ten times the records that a block is sized for
+EXPANSION = 1_000  # decompressed bytes for each byte read, once past EXPANSION_FREE_BYTES
+EXPANSION_FREE_BYTES = 256 << 20
+SURVEY_BYTES = 32 << 20  # how far into a file to look for a first post and a first location
+
+RECORD_TOO_LONG = f"the record is over the limit of {RECORD_BYTES >> 20} MiB"
+TOO_DEEP = "the JSON is nested too deeply"
