@@ -9,7 +9,7 @@ from benchmarks import direct_forms as direct
 from tagdrift.geo import tree
 from tagdrift.movement import simplex, transport
 from tagdrift.movement.emd import emd, plan
-from tests.movement.places import BOSTON, LOS_ANGELES, NEW_YORK, frame, km, random_pair
+from tests.movement.measured_frames import BOSTON, LOS_ANGELES, NEW_YORK, frame, km, random_pair
 
 
 def linear_program(f, g, cost_of):
@@ -91,7 +91,7 @@ def test_pots_solver_loads_without_the_rest_of_pot_and_leaves_it_whole():
 import sys
 from tagdrift.movement import measure
 assert "av" not in sys.modules
-from tests.movement.places import random_pair
+from tests.movement.measured_frames import random_pair
 small, large = measure(*random_pair(0)), measure(*random_pair(0, 500))
 assert small.emd_km > 0 and large.emd_km > 0
 assert not {"ot", "scipy.stats", "sklearn"} & set(sys.modules)

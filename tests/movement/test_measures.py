@@ -11,7 +11,15 @@ from benchmarks import direct_forms as direct
 from tagdrift.geo import tree
 from tagdrift.movement import measure
 from tagdrift.movement.heat_map import county_pixels, heat_map
-from tests.movement.places import BOSTON, HOUSTON, LOS_ANGELES, NEW_YORK, frame, km, random_pair
+from tests.movement.measured_frames import (
+    BOSTON,
+    HOUSTON,
+    LOS_ANGELES,
+    NEW_YORK,
+    frame,
+    km,
+    random_pair,
+)
 
 
 @pytest.mark.parametrize("seed", range(20))

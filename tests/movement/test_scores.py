@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from tagdrift.movement import Scores, measure
-from tests.movement.places import (
+from tests.movement.measured_frames import (
     ALEUTIANS_WEST,
     ANCHORAGE,
     BOSTON,
@@ -119,7 +119,8 @@ def test_scores_do_not_depend_on_what_was_measured_before():
 
 def test_another_process_on_another_processor_gives_the_same_scores():
     program = (
-        "from tests.movement.places import random_pair; from tagdrift.movement import measure\n"
+        "from tests.movement.measured_frames import random_pair\n"
+        "from tagdrift.movement import measure\n"
         "print([measure(*random_pair(seed, 30 * 4**seed)) for seed in range(4)])"
     )
     older_processor = {

@@ -6,7 +6,7 @@ from benchmarks import direct_forms as direct
 from tagdrift.errors import TagdriftError
 from tagdrift.geo import tree
 from tagdrift.movement import STRATEGIES, Summary, summarise
-from tests.movement.places import BOSTON, HOUSTON, PEOPLE, frame, random_pair
+from tests.movement.measured_frames import BOSTON, HOUSTON, PEOPLE, frame, random_pair
 
 each_strategy = pytest.mark.parametrize("strategy", STRATEGIES)
 

@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import click
+
+from tagdrift.cli import terminal
+from tagdrift.cli.options import replay_folder
+
+
+@click.command()
+@replay_folder
+@click.option(
+    "--truth",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="The truth that `simulate` wrote; adds recall and false alerts.",
+)
+@click.option(
+    "--pairs",
+    type=click.IntRange(min=1),
+    default=300,
+    show_default=True,
+    metavar="N",
+    help="Most pairs to summarise, evenly spaced through the replay.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+def command(folder: Path, truth: Path | None, pairs: int, as_json: bool) -> None:
+    """Run the paper's experiments on a replay.
+
+    Prints how far the six measures agree and how well each strategy summarises, and draws score
+    against rank into DIR.
+    """
+    import msgspec
+
+    from tagdrift.replay.evaluation import PLOT, Planted, evaluate, tables
+    from tagdrift.simulate import read_truth
+
+    planted = None
+    if truth:
+        known = read_truth(truth)
+        shifts = {(move.hashtag, move.day): move.shift for move in known.movements}
+        planted = Planted(shifts, known.settings.first_day, known.settings.days)
+    evaluation = evaluate(folder, pairs, planted)
+    if as_json:
+        click.echo(msgspec.json.encode(evaluation))
+        return
+    for caption, headings, rows in tables(evaluation):
+        click.echo(f"{caption}\n")
+        terminal.print_table(headings, rows)
+        click.echo()
+    click.echo(f"Score against rank: {folder / PLOT}")
