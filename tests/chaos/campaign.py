@@ -131,10 +131,10 @@ class Campaign(Deployment):
         state = self.ledger.read()
         outcomes = Counter(state.outcomes)
         outcomes["posts"] = outcomes.pop("located") + outcomes.pop("unlocated")
-        assert outcomes == self.source.outcomes
+        assert outcomes == self.source.outcomes, (outcomes, self.source.outcomes)
         assert (state.alerts, state.lost_offsets) == (len(alerts), self.lost_offsets)
         letters = {(d["reason"], d["partition"], d["offset"]) for d in self.dead_letters()}
-        assert letters == self.source.refused
+        assert letters == self.source.refused, letters ^ self.source.refused
         self._stop_cleanly()
         return {"days": len(live.days()), "frames": frames, "alerts": len(alerts), **outcomes}
 
@@ -161,3 +161,6 @@ class Campaign(Deployment):
             assert worker.wait(30) == 0, worker.log
             lines = [json.loads(line) for line in worker.log.read_text().splitlines()]
             assert lines[-1]["message"] == "stopped", worker.log
+        for worker in self.processes:
+            for line in worker.log.read_text().splitlines():
+                assert "a step failed" not in line or "injected" in line, f"{worker.log}: {line}"

@@ -14,7 +14,7 @@ SCHEMAS = Path(__file__).parents[2] / "schemas"
     ("archive", "settings"),
     [
         ("tornadoes.csv.gz", {"timezone": "Etc/GMT+6", "min_count": 25}),
-        ("hurricanes.jsonl.gz", {"publish_text": True}),
+        ("hurricanes.jsonl.gz", {"publish_text": True, "min_count": 10, "alpha": 0.05}),
     ],
 )
 def test_a_fed_archive_gives_the_alerts_of_its_replay(deploy, shared_data, archive, settings):

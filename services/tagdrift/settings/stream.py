@@ -27,7 +27,7 @@ class Publishing(Struct, kw_only=True):
     ] = False
     keep_days: Annotated[
         int, Meta(ge=31, le=36_500, description="Days of frames, scores and alerts kept in Redis.")
-    ] = 45
+    ] = 35
 
 
 class Membership(Struct, kw_only=True):

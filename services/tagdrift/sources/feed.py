@@ -53,6 +53,8 @@ def feed(
     with reaching_redis(connection), reaching_kafka(connection):
         ledger = Ledger(RedisStore(connect(connection), connection.namespace))
         topic = ensure_topics(connection).posts
+        if ledger.shape():  # before the reading, which may be long
+            ledger.claim({"timezone": timezone})
         with closing(_Spool(Calendar(timezone), _ended(ledger), report)) as spool:
             for batch in read(files, reading, timezone):
                 spool.add(batch)
@@ -65,8 +67,8 @@ def feed(
                     else "the input holds no posts"
                 )
             ledger.claim({"timezone": timezone})
-            with closing(_Sender(producer(connection), topic, ledger)) as sender:
-                sender.send(spool)
+            with producer(connection) as client:
+                _Sender(client, topic, ledger).send(spool)
     return fed
 
 
@@ -135,6 +137,7 @@ class _Sender:
         partitions = cycle(sorted(self._producer.partitions_for(self._topic)))
         opening, ending = spool.gaps()
         self._in_flight += send_marker(self._producer, self._topic, opening)
+        self._settle()  # a new partition refuses its first write, and a second could overtake it
         current, unended = _DELETIONS, 0
         for day, values in spool.pieces():
             if day > current != _DELETIONS and unended >= _POSTS_PER_MARKER:
@@ -162,6 +165,3 @@ class _Sender:
         for future in self._in_flight:
             future.get()
         self._in_flight.clear()
-
-    def close(self) -> None:
-        self._producer.close(timeout=0)

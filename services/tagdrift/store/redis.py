@@ -62,6 +62,8 @@ local function append()
 end
 """
 
+_EVEN_IF_FULL = "#!lua flags=allow-oom"
+
 _CLOSE = """
 local day = take()
 if closed_at(day) then return end
@@ -159,6 +161,7 @@ class RedisStore:
 
         Work that reads in many steps could otherwise mix two histories and store the mixture.
         Each of those events breaks a WATCH, and the key that we watch is never written.
+        The block may write to a full Redis: closing and pruning days is what makes room.
         """
         self._watch = self._new_watch()
         try:
@@ -173,15 +176,14 @@ class RedisStore:
 
     def run(self, script: str, *arguments: Argument) -> Any:
         """Run Lua that may use the prelude's functions."""
-        call: tuple[Any, ...] = (_PRELUDE + script, 0, self.prefix, *arguments)
         if self._watch is None:
-            return self.client.eval(*call)
-        # EXEC ends a watch, so the next begins first and no moment goes unwatched.
-        watch, self._watch = self._watch, self._new_watch()
+            return self.client.eval(_PRELUDE + script, 0, self.prefix, *arguments)
+        # EXEC ends a watch, so the next begins first. The script then takes that one's connection,
+        # which is never silently replaced; inside MULTI a full Redis would refuse it.
+        ending, self._watch = self._watch, self._new_watch()
         try:
-            watch.multi()
-            watch.eval(*call)
-            return watch.execute()[0]
+            ending.execute()
+            return self._watch.eval(_EVEN_IF_FULL + _PRELUDE + script, 0, self.prefix, *arguments)
         except WatchError:
             raise UnavailableError("Redis was restarted or restored during the work") from None
 

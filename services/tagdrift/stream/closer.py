@@ -46,12 +46,10 @@ class Closer:
         self._topics, self._outbox = Topics(connection.namespace), Outbox(connection)
         self._admin = admin(connection)
         self._marker_offsets: dict[int, int] = {}  # of the last one we wrote to each partition
-        self._watched_since_ms = self._stepped_ms = 0
+        self._watched_since_ms = self._looked_ms = 0
 
     def step(self) -> bool:
         """Whether any day was closed."""
-        if now_ms() - self._stepped_ms > _BLIND_MS:
-            self._watched_since_ms = now_ms()
         self._ledger.claim(self._rules.frame_shape())  # Redis may have come back empty
         with self._store.unbroken():
             state = self._ledger.read()
@@ -63,7 +61,6 @@ class Closer:
                 closed = self._close_days(state, list(end_offsets))
             self._announce([*state.closed_at_ms, *closed], state.marks.get("announced", date.min))
             self._tidy(state)
-        self._stepped_ms = now_ms()
         return bool(closed)
 
     def close(self) -> None:
@@ -83,7 +80,10 @@ class Closer:
         return {at.partition: end.offset for at, end in sorted(ends.items())}
 
     def _end_days(self, state: LiveState, end_offsets: Mapping[int, int]) -> None:
-        due = open_day(state, end_offsets, self._closing, now_ms(), self._watched_since_ms).due
+        if (now := now_ms()) - self._looked_ms > _BLIND_MS:
+            self._watched_since_ms = now
+        self._looked_ms = now
+        due = open_day(state, end_offsets, self._closing, now, self._watched_since_ms).due
         if due is None:
             return
         lacking = []

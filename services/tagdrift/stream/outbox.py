@@ -37,5 +37,11 @@ class Outbox:
 
     def close(self) -> None:
         if self._producer:
-            sender, self._producer = self._producer, None
-            sender.close(timeout=0)
+            abandon(self._producer)
+        self._producer = None
+
+
+def abandon(sender: KafkaProducer) -> None:
+    """Close at once. `close` itself flushes first, and stays open if the flush times out."""
+    sender.flush = lambda timeout: None
+    sender.close(timeout=0)

@@ -6,10 +6,10 @@ So it changes in one transaction with the alerts, and no rollback of Redis can u
 
 import logging
 import uuid
-from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
+from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -19,10 +19,11 @@ from tagdrift.broker import Topics, consumer, producer
 from tagdrift.pipeline import Alert
 from tagdrift.settings.connection import Connection
 from tagdrift.settings.stream import Membership
+from tagdrift.stream.outbox import abandon
 
 log = logging.getLogger(__name__)
 
-_TIMEOUT_MS = 10_000
+_TIMEOUT_MS = 30_000
 # Subscribers wait this long at most behind the transaction of a scorer that died in it.
 _TRANSACTION_MS = 10_000
 
@@ -39,7 +40,12 @@ class Shard:
     published: date  # its alerts are out through this day
     announced: date
     offset: int
-    waiting: deque[tuple[date, int]] = field(default_factory=deque)  # messages not committed
+    waiting: list[tuple[date, int]]  # the day and offset of each message not yet committed
+
+    def done_through(self, day: date) -> "Shard":
+        done = list(takewhile(lambda message: message[0] <= day, self.waiting))
+        offset = done[-1][1] + 1 if done else self.offset
+        return Shard(max(self.published, day), self.announced, offset, self.waiting[len(done) :])
 
 
 class Shards(ConsumerRebalanceListener):
@@ -68,6 +74,7 @@ class Shards(ConsumerRebalanceListener):
                 retry_backoff_ms=20,
             )
             self._producer.init_transactions()
+            self._consumer.partitions_for_topic(self._topics.closed)  # or it may assign none
             self._consumer.subscribe([self._topics.closed], listener=self)
         except BaseException:
             self.close()
@@ -97,14 +104,13 @@ class Shards(ConsumerRebalanceListener):
     def commit(self, through: Mapping[int, date], alerts: Sequence[Alert] = ()) -> None:
         """Publishes the alerts, and that each shard is done through its day, or does neither."""
         assert self._loaded and self._producer
-        offsets = {}
-        for number, day in through.items():
-            shard = self.own[number]
-            while shard.waiting and shard.waiting[0][0] <= day:
-                shard.offset = shard.waiting.popleft()[1] + 1
-            shard.published = max(shard.published, day)
-            at = TopicPartition(self._topics.closed, number)
-            offsets[at] = OffsetAndMetadata(shard.offset, shard.published.isoformat(), -1)
+        after = {number: self.own[number].done_through(day) for number, day in through.items()}
+        offsets = {
+            TopicPartition(self._topics.closed, number): OffsetAndMetadata(
+                shard.offset, shard.published.isoformat(), -1
+            )
+            for number, shard in after.items()
+        }
         self._producer.begin_transaction()
         # The offsets go first: a fenced scorer then leaves nothing on the alert topic.
         self._producer.send_offsets_to_transaction(offsets, self._loaded[0])
@@ -112,21 +118,22 @@ class Shards(ConsumerRebalanceListener):
             key = (alert.hashtag or "").encode()
             self._producer.send(self._topics.alerts, msgspec.json.encode(alert), key)
         self._producer.commit_transaction()
+        self.own |= after
 
     def close(self) -> None:
         if self._producer:
-            self._producer.close(timeout=0)
+            abandon(self._producer)
         self._consumer.close(autocommit=False, timeout_ms=2000)
 
     def _load(self, partition: TopicPartition) -> Shard:
         # This waits for the outcome of any transaction that the last owner left open.
-        committed = self._consumer.committed(partition, metadata=True, timeout_ms=3 * _TIMEOUT_MS)
+        committed = self._consumer.committed(partition, metadata=True, timeout_ms=_TIMEOUT_MS)
         offset = committed.offset if committed else 0
         day = (
             date.fromisoformat(committed.metadata) if committed and committed.metadata else date.min
         )
         self._consumer.seek(partition, offset)
-        return Shard(day, day, offset)
+        return Shard(day, day, offset, [])
 
 
 def _day_of(record: Any) -> date:

@@ -1,0 +1,45 @@
+"""Whether the memory of the workers and of Redis levels off, over 60 simulated days."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from statistics import median
+
+from benchmarks.harness import Row
+from benchmarks.ingest import produce, servers
+from tagdrift.broker import DayEnd, producer, send_marker
+from tagdrift.posts import decode_records
+from tagdrift.simulate import Simulation, stream
+
+DAYS, POSTS_PER_DAY = 60, 15_000
+
+
+def run() -> Iterator[Row]:
+    blocks = stream(Simulation(seed=6, days=DAYS, posts_per_day=POSTS_PER_DAY, tweet_bytes=0))
+    tweets = (line for block in blocks for line in block.splitlines())
+    megabytes = {"ingest": [], "score": [], "Redis": []}
+    with servers() as deploy, deploy() as live:
+        workers = {name: live.start(name) for name in ("ingest", "score")}
+        client, markers = live.store.client, producer(live.connection)
+        for _ in range(DAYS):
+            today = [next(tweets) for _ in range(POSTS_PER_DAY)]
+            time_s = decode_records(today[:1]).posts.time_ms[0] / 1000
+            day = datetime.fromtimestamp(time_s, UTC).date()
+            produce(live, today)
+            send_marker(markers, live.topics.posts, DayEnd(day))
+            live.wait_until_scored(day)
+            for name, worker in workers.items():
+                status = Path(f"/proc/{worker.pid}/status").read_text()
+                megabytes[name].append(int(re.search(r"VmRSS:\s+(\d+)", status)[1]) / 1000)
+            megabytes["Redis"].append(client.info("memory")["used_memory"] / 1e6)
+        markers.close()
+        blobs = sum(client.memory_usage(key, samples=0) for key in client.keys("*:blobs:*"))
+        kept_posts = len(live.store.closed_days()) * POSTS_PER_DAY
+        assert live.alerts()
+    for name, series in megabytes.items():
+        earlier, last = median(series[35:40]), median(series[-5:])
+        work = f"Memory of {name}, {POSTS_PER_DAY:,} posts a day"
+        figures = (f"{last:.1f} MB, days 56 to 60", f"{earlier:.1f} MB, days 36 to 40")
+        yield Row(work, *figures, last / earlier, at_most=1.1)
+    yield Row("Redis memory per post of a closed day", "", "", blobs / kept_posts, " bytes")
