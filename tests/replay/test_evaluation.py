@@ -97,7 +97,8 @@ def test_summaries_are_tabled_for_each_size_and_strategy(folder):
         for when in (day(1), day(2))
     ]
     assert rows[8, "eq-split"].loss == pytest.approx(np.mean(losses))
-    assert list(rows[4, "best-state"].coverage.values()) == [0, 0, 1, 1, 1]
+    # Massachusetts is a poor stand-in for Boston alone, so half of one pair in four is left out.
+    assert list(rows[4, "best-state"].coverage.values()) == [0, 0, 7 / 8, 7 / 8, 7 / 8]
     assert evaluate(folder, 3).summarised_pairs == 3
 
 
