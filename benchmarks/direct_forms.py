@@ -54,7 +54,7 @@ def cosine(before: Counts, after: Counts) -> float:
 
 def heat_map(frame: Counts) -> np.ndarray:
     histogram = np.bincount(county_pixels(), frame, HEIGHT * WIDTH).reshape(HEIGHT, WIDTH)
-    kernel = np.rint(1024 * np.exp(-0.5 * (np.arange(-8, 9) / BANDWIDTH_PIXELS) ** 2))
+    kernel = np.rint(1024 * np.exp(-0.5 * (np.arange(-12, 13) / BANDWIDTH_PIXELS) ** 2))
     density = ndimage.convolve1d(histogram, kernel, axis=0, mode="constant")
     density = ndimage.convolve1d(density, kernel, axis=1, mode="constant")
     return 255 - np.rint(density * (255 / density.max())).astype(np.uint8)

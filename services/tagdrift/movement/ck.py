@@ -21,8 +21,8 @@ _NO_COLOUR = np.full((HEIGHT // 2, WIDTH), 128, np.uint8)
 
 ENCODER_OPTIONS = {
     # One quantiser, so that size follows the content and not a bit rate.
-    "qmin": "4",
-    "qmax": "4",
+    "qmin": "2",
+    "qmax": "2",
     # The second picture is always predicted from the first, however unlike it.
     "sc_threshold": "1000000000",
     # The default transforms round differently on different processors.
@@ -33,7 +33,7 @@ ENCODER_OPTIONS = {
 
 
 def ck(before: Counts, after: Counts) -> float:
-    """0 for frames that look the same, and about 1 where one is no help in drawing the other."""
+    """0 for frames that look the same, and towards 1 as one is less help in drawing the other."""
     import av
 
     f, g = (

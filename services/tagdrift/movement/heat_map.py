@@ -9,13 +9,13 @@ from tagdrift.geo import tree
 from tagdrift.movement.counts import Counts, Floats, Nodes
 
 WIDTH, HEIGHT = 96, 64  # whole 16-pixel macroblocks; a mainland pixel is about 55 km
-BANDWIDTH_PIXELS = 1.5
+BANDWIDTH_PIXELS = 3.0  # narrower, and CK mostly measures sampling noise
 
 # Each panel's degrees (west, east, north, south) and pixels (left, right, top, bottom).
 _MAINLAND = (-125, -66.5, 49.5, 24.5), (2, 93, 2, 53)
 _INSETS = {
-    "AK": ((-170, -130, 70, 53), (2, 18, 49, 61)),
-    "HI": ((-160, -155, 22.5, 19), (26, 34, 55, 61)),
+    "AK": ((-170, -130, 70, 53), (2, 16, 52, 62)),
+    "HI": ((-160, -155, 22.5, 19), (30, 36, 58, 62)),
 }
 
 
