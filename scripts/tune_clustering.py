@@ -18,6 +18,7 @@ from tagdrift.content import cluster
 
 THRESHOLDS = (0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4)
 SHUFFLES = 5
+TIED_F1 = 0.005
 
 
 class Quality(NamedTuple):
@@ -50,7 +51,9 @@ def main(folder: Path) -> None:
     crises = read_crises(folder)
     tuning, unseen = crises[::2], crises[1::2]
     tuned = {threshold: shuffled_quality(tuning, threshold) for threshold in THRESHOLDS}
-    best = max(tuned, key=lambda threshold: tuned[threshold].f1)
+    # Of those that tie, the highest lets in the fewest stray posts.
+    least_f1 = max(found.f1 for found in tuned.values()) - TIED_F1
+    best = max(threshold for threshold, found in tuned.items() if found.f1 >= least_f1)
     print("Tuned on", ", ".join(crisis.name for crisis in tuning))
     print_table(
         ["Crises", "Threshold", "B-cubed precision", "Recall", "F1", "NMI"],

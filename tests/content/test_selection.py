@@ -61,6 +61,14 @@ def test_a_flood_of_one_text_takes_one_place_and_not_the_centre():
     assert sum(post < len(texts) for post in chosen) >= 4
 
 
+def test_a_post_whose_retweets_are_most_of_the_event_comes_first():
+    viral = "So thankful for my family!"
+    reports = [f"Family rescued: word{n} word{n + 1} https://t.co/a" for n in range(0, 100, 2)]
+    texts = [*reports, viral, *[viral] * 500]
+    assert select(texts, [False] * 51 + [True] * 500).posts[0] == 50
+    assert select(texts).posts[0] != 50  # mere repetition earns nothing
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_degenerate_events(method):
     assert select([], method=method) == ([], [])

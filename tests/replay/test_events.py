@@ -76,8 +76,7 @@ def test_a_deleted_post_is_never_shown_even_if_its_notice_comes_first(events, tw
 
 
 def test_the_same_words_months_later_are_another_event(events):
-    texts, _ = posts_about({"flood": 40})
-    records = [tweet(day, n / 2, TULSA, text) for day in (0, 90) for n, text in enumerate(texts)]
+    records = [tweet(day, hour, TULSA, "levee broke") for day in (0, 90) for hour in range(20)]
     assert [event["start"][:10] for event in events(records)] == ["2024-03-01", "2024-05-30"]
 
 
@@ -106,8 +105,9 @@ def test_main_regions_are_the_smallest_that_hold_a_fifth(events):
 
 def test_a_table_with_no_locations_is_read(tmp_path):
     path = tmp_path / "posts.csv"
-    path.write_text("id,created_at,text\n1,2024-03-01T10:00:00Z,Levee broke\n")
-    event = json.loads(run(path).stdout)
+    path.write_text("id,created_at,text\n1,2024-03-01 10:00:00,Levee broke\n")
+    event = json.loads(run(path, "--timezone", "America/Chicago").stdout)
+    assert event["start"] == "2024-03-01T16:00:00Z"
     assert (event["regions"], event["posts"]) == ([], [{"id": "1", "text": "Levee broke"}])
 
 

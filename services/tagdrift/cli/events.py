@@ -1,14 +1,14 @@
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import click
+import msgspec
 
 from tagdrift.cli.options import input_files, with_settings
+from tagdrift.cli.per_post import Placing, print_json_lines, read_reporting
 from tagdrift.errors import TagdriftError
+from tagdrift.settings import loading
 from tagdrift.settings.reading import Reading
-
-if TYPE_CHECKING:
-    from tagdrift.posts import Batch
+from tagdrift.settings.rules import Rules
 
 
 @click.command()
@@ -35,36 +35,29 @@ if TYPE_CHECKING:
     metavar="N",
     help="Least posts in an event.  [default: a quarter of the square root of all posts]",
 )
-@with_settings(reading=Reading)
+@with_settings(placing=Placing, reading=Reading)
 def command(
     files: Sequence[str],
     single: bool,
     top: int,
     method: str,
     min_size: int | None,
+    placing: msgspec.Struct,
     reading: Reading,
 ) -> None:
     """Find the events in archive files, and the posts that best tell each.
 
-    Prints one JSON line an event, largest first.
+    Prints one JSON line an event, largest first. --timezone is that of times which state none.
     """
     from tagdrift.replay.events import describe, distinct_posts, split_into_events
 
-    posts = distinct_posts(_batches(files, reading))
+    rules = loading.build(Rules, msgspec.structs.asdict(placing))
+    batches = read_reporting(files, reading, rules.timezone, located=False)
+    posts = distinct_posts(batches, strict_profiles=rules.strict_profiles)
     if not any(post.text.strip() for post in posts):
         raise TagdriftError("no post with any text remains in the input")
     events = [posts] if single else split_into_events(posts, min_size)
-    for event in events:
-        click.echo(describe(event, top, method).json())
+    print_json_lines(describe(event, top, method) for event in events)
     if left_out := len(posts) - sum(map(len, events)):
         note = f"{left_out:,} of {len(posts):,} posts are in smaller clusters; see --min-size."
         click.echo(note, err=True)
-
-
-def _batches(files: Sequence[str], reading: Reading) -> Iterator["Batch"]:
-    from tagdrift.posts import read
-
-    for batch in read(files, reading, located=False):
-        for reject in batch.rejects:
-            click.echo(str(reject), err=True)
-        yield batch

@@ -73,11 +73,13 @@ def rerank(
 ) -> Floats:
     """A score for each post; higher is better."""
     weights = weights or fitted_weights()
-    # Nor do the labels ask that a post speak for its event. The more posts there are to choose
-    # from, the less it costs to insist on that.
-    scores = np.cbrt(len(documents)) * central
+    retweet = retweet | (documents.marks[:, Mark.RETWEET] > 0)
+    _, text = np.unique(documents.fingerprints, return_inverse=True)
+    retweeted_share = np.bincount(text, retweet)[text] / max(len(documents), 1)
+    # The labels do not ask that a post speak for its event, by being central or much retweeted.
+    # The more posts there are to choose from, the less it costs to insist on that.
+    scores = np.cbrt(len(documents)) * (central + retweeted_share)
     for name, values in features(documents, central).items():
         scores += weights[name] * values
     scores -= _CUT_SHORT_PENALTY * (documents.marks[:, Mark.CUT_SHORT] > 0)
-    scores -= _RETWEET_PENALTY * (retweet | (documents.marks[:, Mark.RETWEET] > 0))
-    return scores
+    return scores - _RETWEET_PENALTY * retweet

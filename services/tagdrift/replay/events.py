@@ -1,7 +1,6 @@
 """Finds the events in an archive, and describes each."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -20,8 +19,6 @@ _IDLE_USUAL_GAPS = 100  # in a sparse archive, days without a post end nothing
 _FALLBACK_EVENTS = 10
 _MAIN_REGION_SHARE = 0.2
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-# JSON allows these bare, but a terminal obeys them, or a reader of lines splits at them.
-_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class Post(NamedTuple):
@@ -54,14 +51,10 @@ class Event(msgspec.Struct):
     regions: list[EventRegion]
     posts: list[EventPost]
 
-    def json(self) -> bytes:
-        line = msgspec.json.encode(self).decode()
-        return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line).encode()
 
-
-def distinct_posts(batches: Iterable[Batch]) -> list[Post]:
+def distinct_posts(batches: Iterable[Batch], *, strict_profiles: bool = False) -> list[Post]:
     """In order, without the deleted. Of a post's copies and edits, the latest and fullest."""
-    geotagger = cache(lambda: geo.Geotagger())
+    geotagger = cache(lambda: geo.Geotagger(strict=strict_profiles))
     latest: dict[int, Post] = {}
     deleted: set[int] = set()
     for batch in batches:
