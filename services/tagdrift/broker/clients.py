@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, errors
+from kafka.net import KafkaNetClient
 
 from tagdrift.broker.security import client_security, tls_context
 from tagdrift.errors import TagdriftError, UnavailableError
@@ -58,32 +59,32 @@ def reaching_kafka(connection: Connection) -> Iterator[None]:
 
 def _open(kind: Any, connection: Connection, options: dict[str, Any], *topics: str) -> Any:
     _knock(connection)
-    networks = []
-
-    def network(**config: Any) -> Any:
-        networks.append(kind.DEFAULT_CONFIG["kafka_client"](**config))
-        return networks[-1]
-
     shared = {
-        "kafka_client": network,
         "bootstrap_servers": connection.brokers(),
         "client_id": connection.namespace,
         "bootstrap_timeout_ms": CONNECT_TIMEOUT_S * 1000,
         "reconnect_backoff_max_ms": 2000,
         **client_security(connection),
     }
+    networks: list[KafkaNetClient] = []
+
+    def network(**config: Any) -> KafkaNetClient:
+        networks.append(KafkaNetClient(**config))
+        return networks[-1]
+
     with reaching_kafka(connection):
         try:
-            return kind(*topics, **shared | options)
+            return kind(*topics, kafka_client=network, **shared | options)
         except errors.KafkaError as error:
             for abandoned in networks:  # a constructor that fails leaves its thread running
                 abandoned.close()
             if not isinstance(error, errors.KafkaTimeoutError):
                 raise
-            raise UnavailableError(
-                f"Kafka at {connection.kafka} takes connections but does not answer; "
-                "if it is up, check kafka_tls and the SASL settings"
-            ) from None
+    # kafka-python retries a refused login until it is a timeout like any other.
+    raise UnavailableError(
+        f"Kafka at {connection.kafka} takes connections but does not serve us; if it is up, "
+        "check kafka_tls, kafka_username, kafka_password and kafka_mechanism"
+    )
 
 
 def _knock(connection: Connection) -> None:
