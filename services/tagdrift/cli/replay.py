@@ -57,6 +57,8 @@ def replay_and_print(
     ):
         report = done.folder / outputs.REPORT
         write_report(done.archive, report, title=title, totals=done.totals, simulated=simulated)
+    for warning in done.warnings:
+        click.echo(f"warning: {warning}", err=True)
     terminal.print_alerts(done.alerts)
     terminal.print_totals(done.totals)
     if not done.totals["pairs"]:

@@ -5,15 +5,15 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import msgspec
 
 from tagdrift.errors import TagdriftError
 from tagdrift.pipeline import SHARDS, Alert, Archive, Packer, archive_gaps
-from tagdrift.posts import blocks, total_size
+from tagdrift.posts import Reject, blocks, total_size
 from tagdrift.replay import outputs
 from tagdrift.replay.steps import Read, Run, Steps, pool
 from tagdrift.settings.reading import Reading
@@ -35,6 +35,7 @@ class Replay:
     archive: Archive
     alerts: list[Alert]
     totals: dict[str, Any]
+    warnings: list[Reject]  # each file's first post to be kept despite each kind of damage
 
 
 @contextmanager
@@ -47,7 +48,7 @@ def replaying(
     progress: Progress = lambda stage, done, total: None,
 ) -> Iterator[Replay]:
     """Runs the replay. `out` changes only once the block has ended without an error."""
-    size = total_size(files)
+    pieces, size = blocks(files, reading, rules.timezone), total_size(files)
     workers = workers or min(_cores(), SHARDS, 1 + size // _BYTES_PER_WORKER)
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".replay-", dir=out) as scratch:
@@ -56,17 +57,18 @@ def replaying(
         EmbeddedStore(folder / outputs.FRAMES, spill).release()
         with pool(workers, folder / outputs.FRAMES, spill, rules) as run:
             store = EmbeddedStore(folder / outputs.FRAMES, spill)
-            with (folder / outputs.REJECTS).open("wb") as rejects:
-                reads = run(Steps.read, blocks(files, reading, rules.timezone))
-                others, span_ms = _gather(
-                    reads, rejects, lambda done: progress("Reading", done, size)
-                )
+            read = _gather(
+                run(Steps.read, pieces),
+                folder / outputs.REJECTS,
+                lambda done: progress("Reading", done, size),
+            )
             packer = Packer(rules)
-            for gap in archive_gaps(packer.calendar, *span_ms):
+            for gap in archive_gaps(packer.calendar, min(read.span_ms), max(read.span_ms)):
                 store.append(packer.gap(*gap))
             _close_and_score(store, run, workers, progress)
         archive = Archive(store)
-        yield Replay(folder, archive, *outputs.write(folder, archive, others))
+        alerts, totals = outputs.write(folder, archive, read.others)
+        yield Replay(folder, archive, alerts, totals, list(read.warnings.values()))
         store.finish()
         for written in folder.iterdir():
             written.replace(out / written.name)
@@ -76,24 +78,30 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _gather(
-    reads: Iterable[Read], rejects: BinaryIO, progress: Callable[[int], None]
-) -> tuple[Counter[str], tuple[int, int]]:
-    """Counts the records that were not posts, and finds the time that the posts span."""
-    counts: Counter[str] = Counter()
-    span_ms: list[int] = []
-    done, first_reject = 0, ""
-    for read in reads:
-        counts.update(control=read.control, rejected=len(read.rejects))
-        for reject in read.rejects:
-            place = {"source": reject.source, "line": reject.line, "reason": reject.reason}
-            rejects.write(msgspec.json.encode(place) + b"\n")
-            first_reject = first_reject or "; {source}:{line}: {reason}".format(**place)
-        span_ms += read.span_ms
-        progress(done := done + read.size)
-    if not span_ms:
+@dataclass
+class _Gathered:
+    """What the blocks held besides posts, and the time that the posts span."""
+
+    others: Counter[str] = field(default_factory=Counter)
+    warnings: dict[tuple[str, str], Reject] = field(default_factory=dict)
+    span_ms: list[int] = field(default_factory=list)
+
+
+def _gather(reads: Iterable[Read], rejects: Path, progress: Callable[[int], None]) -> _Gathered:
+    gathered, done, first_reject = _Gathered(), 0, ""
+    with rejects.open("wb") as file:
+        for read in reads:
+            gathered.others.update(control=read.control, rejected=len(read.rejects))
+            gathered.span_ms += read.span_ms
+            for warning in read.warnings:
+                gathered.warnings.setdefault((warning.source, warning.reason), warning)
+            file.write(msgspec.json.Encoder().encode_lines(read.rejects))
+            if read.rejects and not first_reject:
+                first_reject = f"; {read.rejects[0]}"
+            progress(done := done + read.size)
+    if not gathered.span_ms:
         raise TagdriftError(f"the input holds no posts{first_reject}")
-    return counts, (min(span_ms), max(span_ms))
+    return gathered
 
 
 def _close_and_score(store: EmbeddedStore, run: Run, workers: int, progress: Progress) -> None:

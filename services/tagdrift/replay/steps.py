@@ -26,6 +26,7 @@ class Read:
     size: int
     control: int
     rejects: list[Reject]
+    warnings: list[Reject]
     span_ms: list[int]  # its first and last post, if it had any
 
 
@@ -41,7 +42,7 @@ class Steps:
         self.store.append(self._packer.pack(batch).writes)
         times = batch.posts.time_ms
         span_ms = [int(times.min()), int(times.max())] if len(times) else []
-        return Read(block.size, batch.control, batch.rejects, span_ms)
+        return Read(block.size, batch.control, batch.rejects, batch.warnings, span_ms)
 
     def fold(self, day: date) -> None:
         fold_day(self.store, day, self._rules, cutoffs={})
