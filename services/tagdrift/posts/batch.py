@@ -1,7 +1,8 @@
 """Posts as columns: what every reader produces, and the rest of the product consumes."""
 
-from collections.abc import Sequence
-from itertools import chain
+import functools
+import operator
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -87,30 +88,44 @@ class Batch(Struct):
     warnings: list[Reject] = []  # the first post to be kept in spite of each kind of damage
 
 
-def merge(parts: Sequence[Posts]) -> Posts:
+def merge(parts: Sequence[Batch]) -> Batch:
     """One or more batches as one, in order of position."""
+    rejects = [reject for part in parts for reject in part.rejects]
+    warnings = {each.reason: each for part in reversed(parts) for each in part.warnings}
+    return Batch(
+        _merge_posts([part.posts for part in parts]),
+        sum(part.control for part in parts),
+        [key for part in parts for key in part.deleted],
+        sorted(rejects, key=lambda reject: reject.line),
+        sorted(warnings.values(), key=lambda warning: warning.line),
+    )
+
+
+def _merge_posts(parts: Sequence[Posts]) -> Posts:
     if len(parts) == 1:
         return parts[0]
     starts = np.cumsum([0, *map(len, parts[:-1])]).tolist()
     shifted = list(zip(parts, starts, strict=True))
     joined = Posts(
-        id=list(chain.from_iterable(part.id for part in parts)),
+        id=_end_to_end(part.id for part in parts),
         key=np.concatenate([part.key for part in parts]),
         time_ms=np.concatenate([part.time_ms for part in parts]),
         author=np.concatenate([part.author for part in parts]),
-        text=list(chain.from_iterable(part.text for part in parts)),
+        text=_end_to_end(part.text for part in parts),
         retweet=np.concatenate([part.retweet for part in parts]),
-        hashtags=list(chain.from_iterable(part.hashtags for part in parts)),
+        hashtags=_end_to_end(part.hashtags for part in parts),
         hashtag_rows=np.concatenate([part.hashtag_rows + start for part, start in shifted]),
         point=np.concatenate([part.point for part in parts]),
         places=Places(
             np.concatenate([part.places.rows + start for part, start in shifted]),
             np.concatenate([part.places.box for part in parts]),
-            list(chain.from_iterable(part.places.name for part in parts)),
+            _end_to_end(part.places.name for part in parts),
         ),
-        profile=list(chain.from_iterable(part.profile for part in parts)),
+        profile=_end_to_end(part.profile for part in parts),
         position=np.concatenate([part.position for part in parts]),
     )
+    if (joined.position[1:] >= joined.position[:-1]).all():
+        return joined
     return joined.take(np.argsort(joined.position, kind="stable"))
 
 
@@ -126,3 +141,7 @@ def _follow(
     starts, kept = (counts.cumsum() - counts)[chosen], counts[chosen]
     rows = np.repeat(np.arange(len(chosen)), kept)
     return np.arange(len(rows)) + (starts - (kept.cumsum() - kept))[rows], rows
+
+
+def _end_to_end(lists: Iterable[list[str]]) -> list[str]:
+    return functools.reduce(operator.iadd, lists, [])

@@ -4,17 +4,18 @@ import functools
 import re
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import chain, compress, count
 from typing import Any
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from tagdrift.posts import identity, rows
-from tagdrift.posts.batch import Batch, Reject, pick
-from tagdrift.posts.draft import Box, Draft, Floats, Pair, Tagged, boxes, finish, listed, points
+from tagdrift.posts import identity, limits, rows
+from tagdrift.posts.batch import Batch, Reject, merge, pick
+from tagdrift.posts.draft import STEP_POSTS, Box, Draft, Floats, Listed, Pair, Tagged, finish
 from tagdrift.posts.escapes import without_r_escapes
-from tagdrift.posts.formats.shapes import use_first_ids
 from tagdrift.posts.formats.tables import TABLES, Cells
 from tagdrift.posts.header import Header
 from tagdrift.posts.times import Clock
@@ -30,10 +31,28 @@ _UNREADABLE = np.inf  # out of range, so that it is reported, where NaN is merel
 
 def read(data: bytes, header: Header, clock: Clock) -> Batch:
     """The posts in whole rows of a CSV file. Lines count from 0."""
+    step = max(header.row_bytes * STEP_POSTS * 2, 1 << 16)
+    parts, start, line, rejects = [], 0, 0, 0
+    while not parts or (start < len(data) and rejects <= limits.REJECTS_PER_BLOCK):
+        size, some = step, data[start : start + step]
+        while start + size < len(data) and not (some := some[: rows.last_cut(some, header)]):
+            size *= 2
+            some = data[start : start + size]
+        found = rows.split(some, header, _wanted(header), line)
+        parts.append(_read_rows(found, some, header, clock))
+        start, line = start + len(some), line + rows.count_lines(some, header.newline)
+        rejects += len(parts[-1].rejects)
+    return merge(parts)
+
+
+def _wanted(header: Header) -> list[int]:
     wanted = list(header.roles.values())
     if header.unidentified:  # an unnamed column is a row number, which a copy would not share
         wanted += [index for index, name in enumerate(header.names) if name and index not in wanted]
-    found = rows.split(data, header, wanted)
+    return wanted
+
+
+def _read_rows(found: rows.Rows, data: bytes, header: Header, clock: Clock) -> Batch:
     columns, lines = found.columns, found.lines
     cells = dict(zip(header.roles, columns, strict=False))
 
@@ -60,8 +79,8 @@ def read(data: bytes, header: Header, clock: Clock) -> Batch:
     return replace(batch, rejects=rejects, warnings=found.warnings + batch.warnings)
 
 
-def _draft(cells: Cells, count: int) -> Draft:
-    blank = [""] * count
+def _draft(cells: Cells, size: int) -> Draft:
+    blank = [""] * size
     time, text = cells["time"], cells.get("text", blank)
     if "time_of_day" in cells:
         pairs = zip(time, cells["time_of_day"], strict=True)
@@ -77,23 +96,28 @@ def _draft(cells: Cells, count: int) -> Draft:
         text = [original or own for original, own in zip(originals, text, strict=True)]
         if lists:  # these were found in the text that was cut short
             lists = [None if full else tags for full, tags in zip(originals, lists, strict=True)]
-    ids: list[Any] = cells.get("id", blank)
-    if not "".join(ids).isascii() or not "".join(ids).encode().isdigit():
-        ids = list(_present(ids))
+    ids = cells.get("id", blank)
+    if not "".join(ids).encode().isdigit():
+        ids = _present(ids)
     histories = enumerate(cells.get("edit_history", ()))
-    edited: dict[int, Any] = {r: _WORD.findall(h)[:1] for r, h in histories if "," in h}
+    edits = {row: found[0] for row, h in histories if "," in h and (found := _WORD.search(h))}
     return Draft(
-        id=ids,
-        edits=use_first_ids(ids, {row: first[0] for row, first in edited.items() if first}),
+        id=[edits.get(row, own) for row, own in enumerate(ids)] if edits else ids,
+        edits=[row for row, first in edits.items() if first != ids[row]],
         time=time,
         author=_authors(cells),
         text=text,
         retweet=retweet,
-        hashtags=listed(lists, [tag for tags in lists if tags for tag in tags]) if lists else None,
-        point=_points(cells, count),
+        hashtags=_listed(lists) if lists else None,
+        point=_points(cells, size),
         places=_places(cells, blank),
         profile=_present(cells["profile"]) if "profile" in cells else blank,
     )
+
+
+def _listed(lists: list[Any]) -> Listed:
+    names = list(chain.from_iterable(filter(None, lists)))
+    return Listed(names, [-1 if tags is None else len(tags) for tags in lists])
 
 
 def _present(column: list[str]) -> list[str]:
@@ -137,26 +161,31 @@ def _decoder(kind: Any) -> Callable[[str], list[Any]]:
 def _hashtags(cell: str) -> list[str]:
     """From a list as JSON, Python or R writes one, or from words with any separator."""
     if "\\u" in cell:
-        try:
+        with suppress(msgspec.DecodeError, RecursionError):
             cell = msgspec.json.encode(msgspec.json.decode(cell)).decode()
-        except (msgspec.DecodeError, RecursionError):
-            pass
     return _ENTITY.findall(cell) if ":" in cell else _WORD.findall(cell.removeprefix("c("))
 
 
-def _points(cells: Cells, count: int) -> Floats:
+def _points(cells: Cells, size: int) -> Floats:
     """From the first of the ways of giving a point that each row uses."""
     ways = []
     if "latitude" in cells and "longitude" in cells:
         ways.append(np.column_stack([_degrees(cells["longitude"]), _degrees(cells["latitude"])]))
-    if any(cells.get("lon_lat", ())):
-        ways.append(points(_decoded(cells["lon_lat"], Pair, _pair)))
-    if any(cells.get("lat_lon", ())):
-        ways.append(points(_decoded(cells["lat_lon"], Pair, _pair))[:, ::-1].copy())
-    point = ways.pop() if ways else np.full((count, 2), np.nan)
+    for role, order in (("lon_lat", [0, 1]), ("lat_lon", [1, 0])):
+        if filled := list(compress(count(), cells.get(role, ()))):
+            ways.append(np.full((size, 2), np.nan))
+            pairs = _decoded(list(filter(None, cells[role])), Pair, _pair)
+            ways[-1][filled] = _floats(pairs, 2)[:, order]
+    point = ways.pop() if ways else np.full((size, 2), np.nan)
     for better in reversed(ways):
         point = np.where(np.isnan(better).any(axis=1, keepdims=True), point, better)
     return point
+
+
+def _floats(given: list[Any], width: int) -> Floats:
+    none = (np.nan,) * width
+    numbers = chain.from_iterable([each or none for each in given])
+    return np.fromiter(numbers, float, len(given) * width).reshape(-1, width)
 
 
 def _degrees(column: list[str]) -> Floats:
@@ -210,12 +239,12 @@ def _box(cell: str) -> Box | None:
 def _places(cells: Cells, blank: list[str]) -> Tagged | None:
     if not cells.keys() & {"place", "place_box"}:
         return None
-    names, box = _present(cells.get("place", blank)), cells.get("place_box", blank)
+    names, box = cells.get("place", blank), cells.get("place_box", blank)
     tagged = [row for row, name in enumerate(names) if name or box[row]]
     kinds = cells.get("place_type", blank)
     return Tagged(
         tagged,
         _present([kinds[row] for row in tagged]),
-        [names[row] for row in tagged],
-        boxes(_decoded([box[row] for row in tagged], Box, _box)),
+        _present([names[row] for row in tagged]),
+        _floats(_decoded([box[row] for row in tagged], Box, _box), 4),
     )

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
 from tagdrift.posts import limits, rows
 from tagdrift.posts.header import Header
 
@@ -47,16 +45,9 @@ def cut(pieces: Iterator[bytes], size: int, header: Header | None = None) -> Ite
             data, rest = b"".join(held)[: held_bytes - unended_bytes], b""
         if data:
             yield Cut(data, line, start)
-        line, start = line + count_lines(data, newline), start + held_bytes - len(rest)
+        line, start = line + rows.count_lines(data, newline), start + held_bytes - len(rest)
         held, held_bytes = [rest], len(rest)
         if too_long:
             yield Cut(b"", line, start, too_long=True)
             dropping, unended_bytes = True, 0
     yield Cut(b"".join(held), line, start)
-
-
-def count_lines(data: bytes, newline: bytes = b"\n") -> int:
-    chars = np.frombuffer(data, np.uint8)
-    step = 1 << 18  # so that the comparison stays in the cache
-    parts = (chars[at : at + step] == newline[0] for at in range(0, len(chars), step))
-    return sum(map(int, map(np.count_nonzero, parts)))

@@ -1,7 +1,6 @@
 """What a format says about some posts, and the rules that all formats share from there on."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +16,9 @@ Pair = tuple[float, float]
 Box = tuple[float, float, float, float]
 Floats = NDArray[np.float64]
 
-NO_BOX = (np.nan, np.nan, np.nan, np.nan)
+# Columns are made for this many posts at a time. Each takes a pass over the records, and a pass is
+# several times quicker while they are in the processor's cache.
+STEP_POSTS = 1500
 _WIDE_KINDS = frozenset({"admin", "country", "state", "region", "province"})
 _CITY_DEGREES = 1.0  # Houston's box is 0.8 degrees wide
 
@@ -56,35 +57,14 @@ class Draft(Struct, kw_only=True):
     posts_per_record: Sequence[int] | None = None  # if not one each
 
 
-def listed(lists: Sequence[Sequence[Any] | None], names: list[str]) -> Listed:
-    return Listed(names, [-1 if entities is None else len(entities) for entities in lists])
-
-
-def points(pairs: Sequence[Pair | None]) -> Floats:
-    column = np.full((len(pairs), 2), np.nan)
-    rows = [row for row, pair in enumerate(pairs) if pair]
-    column[rows] = np.fromiter(chain.from_iterable(filter(None, pairs)), float).reshape(-1, 2)
-    return column
-
-
-def boxes(given: Sequence[Box | None]) -> Floats:
-    return np.fromiter(chain.from_iterable(box or NO_BOX for box in given), float).reshape(-1, 4)
-
-
-def boxes_around(rings: Sequence[Sequence[Pair] | None]) -> Floats:
-    """The box around each ring of (longitude, latitude) corners."""
-    filled = [ring or [NO_BOX[:2]] for ring in rings]
-    corners = np.fromiter(chain.from_iterable(chain.from_iterable(filled)), float).reshape(-1, 2)
-    starts = np.cumsum([0, *map(len, filled)])[:-1]
-    return np.hstack([np.minimum.reduceat(corners, starts), np.maximum.reduceat(corners, starts)])
-
-
 def finish(draft: Draft, position: NDArray[np.int64], clock: times.Clock) -> Batch:
     """Check and normalise a draft. A reject's line is the `position` of its record."""
+    empty_pages = 0
     if draft.posts_per_record is not None:
+        empty_pages = draft.posts_per_record.count(0)
         position = position.repeat(draft.posts_per_record)
     faults: dict[int, str] = {}
-    ids, profile = _strings(draft.id), _cut(draft.profile)
+    ids, profile = _strings(draft.id), draft.profile
     time_ms = _times(draft.time, clock, faults)
     text = without_entities(draft.text) if draft.escaped else draft.text
     tags = _hashtags(draft.hashtags, text)
@@ -102,8 +82,7 @@ def finish(draft: Draft, position: NDArray[np.int64], clock: times.Clock) -> Bat
     for row in draft.edits:
         time_ms[row] = identity.first_version_ms(int(key[row]), int(time_ms[row]))
 
-    _refuse_long(ids, limits.ID_CHARS, "id", faults)
-    _refuse_long(text, limits.TEXT_CHARS, "text", faults)
+    _refuse_long(text, faults)
     for row in np.flatnonzero(np.bincount(tags.rows) > limits.HASHTAGS_PER_POST).tolist():
         faults[row] = f"the post is over the limit of {limits.HASHTAGS_PER_POST} hashtags"
 
@@ -113,7 +92,7 @@ def finish(draft: Draft, position: NDArray[np.int64], clock: times.Clock) -> Bat
     if faults:
         posts = posts.take(np.delete(np.arange(len(posts)), list(faults)))
     rejects = [Reject("", int(position[row]), faults[row]) for row in sorted(faults)]
-    return Batch(posts, 0, [], rejects, warnings)
+    return Batch(posts, empty_pages, [], rejects, warnings)
 
 
 def _strings(values: list[Any]) -> list[str]:
@@ -124,16 +103,10 @@ def _strings(values: list[Any]) -> list[str]:
     return values
 
 
-def _cut(names: list[str]) -> list[str]:
-    if any(names) and max(map(len, names)) > limits.LOCATION_CHARS:
-        return [name[: limits.LOCATION_CHARS] for name in names]
-    return names
-
-
-def _refuse_long(values: list[str], limit: int, name: str, faults: dict[int, str]) -> None:
-    if max(map(len, values), default=0) > limit:
-        reason = f"the {name} is over the limit of {limit:,} characters"
-        faults.update({row: reason for row, value in enumerate(values) if len(value) > limit})
+def _refuse_long(text: list[str], faults: dict[int, str]) -> None:
+    if max(map(len, text), default=0) > limits.TEXT_CHARS:
+        reason = f"the text is over the limit of {limits.TEXT_CHARS:,} characters"
+        faults.update({row: reason for row, one in enumerate(text) if len(one) > limits.TEXT_CHARS})
 
 
 def _times(
@@ -186,12 +159,12 @@ def _points(point: Floats, position: NDArray[np.int64]) -> tuple[Floats, list[Re
 
 def _places(tagged: Tagged | None) -> Places:
     """Those of city size or smaller: a state must never land in the county at its centre."""
-    if tagged is None or not len(tagged.rows):
+    if tagged is None or not tagged.rows:
         return Places(np.empty(0, np.intp), np.empty((0, 4)), [])
     box = tagged.boxes
     boxed = (np.abs(box) <= (180, 90, 180, 90)).all(axis=1) & box.any(axis=1)
     box[~boxed] = np.nan
-    names = _cut([name or "" for name in tagged.names])
+    names = [name or "" for name in tagged.names]
     wide = {kind for kind in set(tagged.kinds) if kind and kind.strip().lower() in _WIDE_KINDS}
     small = np.array([kind not in wide for kind in tagged.kinds])
     if not all(tagged.kinds):

@@ -9,7 +9,7 @@ from typing import BinaryIO
 from msgspec import Struct
 
 from tagdrift.errors import TagdriftError
-from tagdrift.posts import cells, cutting, documents, limits
+from tagdrift.posts import cells, cutting, documents, limits, rows
 from tagdrift.posts.batch import Batch, Reject
 from tagdrift.posts.header import Header
 from tagdrift.posts.records import RecordReader
@@ -187,4 +187,4 @@ def _first_line(content: bytes | Extent | list[documents.Found]) -> int:
 def _lines_in(segment: Extent, changed_ns: int) -> int:
     """Remembered, so that a process counts through a file once however many rejects it meets."""
     with _open(segment) as file:
-        return cutting.count_lines(file.read(segment.end - segment.start))
+        return rows.count_lines(file.read(segment.end - segment.start))

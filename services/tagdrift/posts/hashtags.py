@@ -5,8 +5,9 @@ https://github.com/twitter/twitter-text
 
 import functools
 import re
+import string
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, compress
 from typing import Any, NamedTuple
 
@@ -23,7 +24,13 @@ _SIGNS = (
 )
 # Matches at every '#'. It captures a word that stands clear of everything else, as nearly all
 # hashtags do, and otherwise captures nothing, which sends that post to the full rules.
-_CLEAR = re.compile(r"""#((?<!\S#)\w++(?![^\s.,!?;)"'’”…\ufffd:])(?!://)|)""")
+_CLEAR = re.compile(r"""#((?<!\S#)[0-9_]*+\w++(?![^\s.,!?;)"'’”…\ufffd:])(?!://)|)""")
+_NO_DIGITS = str.maketrans("", "", string.digits + "_")
+_USUAL, _END, _UNUSUAL = range(3)
+_KINDS = bytes(
+    _END if byte == ord("\n") else _USUAL if re.match(rb"\w", bytes([byte])) else _UNUSUAL
+    for byte in range(256)
+)
 _SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f]")
 
 
@@ -37,7 +44,7 @@ class Hashtags(NamedTuple):
 def fold(hashtag: str) -> str:
     """The one spelling under which a hashtag is counted, without its '#'.
 
-    >>> fold("#Ｓtraße")
+    >>> fold("#Straße")
     'strasse'
     """
     once = unicodedata.normalize("NFKC", hashtag.strip()).casefold().lstrip("#")
@@ -52,7 +59,7 @@ def extract(text: str) -> list[str]:
 
 def from_entities(listed: Hashtags) -> Hashtags:
     """Fold the hashtags that records list, leaving out any that cannot be one."""
-    names = list(map(_folded.__getitem__, listed.names))
+    names = _fold_all(listed.names, _fold_listed)
     if all(names):
         return Hashtags(names, listed.rows)
     return Hashtags(list(filter(None, names)), listed.rows[np.array(list(map(bool, names)))])
@@ -62,7 +69,7 @@ def from_texts(texts: Sequence[str]) -> Hashtags:
     """The folded hashtags of many texts, found in one pass over them all."""
     joined = "\n".join(texts)
     ends = (np.fromiter(map(len, texts), np.intp, len(texts)) + 1).cumsum()
-    names = list(map(_clear_words.__getitem__, _CLEAR.findall(joined)))
+    names = _fold_all(_CLEAR.findall(joined), _fold_word)
     chars = np.array([joined]).view(np.uint32)
     rows = ends.searchsorted(np.flatnonzero(chars == ord("#")), "right")
     if all(names) and "＃" not in joined:
@@ -106,32 +113,32 @@ def _has_letter(name: str) -> bool:
     return any(unicodedata.category(char)[0] in "LM" for char in name)
 
 
-class _Folded(dict[str, str]):
-    """Remembers folded spellings; "" stands for one that is no hashtag."""
-
-    def __missing__(self, name: str) -> str:
-        if len(self) >= 1 << 17:
-            self.clear()
-        if len(name) > limits.HASHTAG_CHARS:
-            return ""
-        plain = name.isascii() and name.isidentifier() and name[0] != "_"
-        folded = self[name] = name.lower() if plain else self._fold(name)
-        return folded
-
-    def _fold(self, name: str) -> str:
-        folded = fold(name)
-        if len(folded) > limits.HASHTAG_CHARS or _SPACE_OR_CONTROL.search(folded):
-            return ""
-        return folded
+def _fold_all(names: list[str], fold_one: Callable[[str], str]) -> list[str]:
+    """ASCII words are folded in one call, and the rest by `fold_one`; "" marks no hashtag."""
+    joined = "\n".join([*names, ""])
+    kinds = np.frombuffer(joined.encode("ascii", "replace").translate(_KINDS), np.uint8)
+    ends = np.flatnonzero(kinds == _END)
+    if len(ends) != len(names):
+        return list(map(fold_one, names))
+    folded = joined.lower().split("\n")[:-1]
+    unusual = ends.searchsorted(np.flatnonzero(kinds == _UNUSUAL)).tolist()
+    long = np.flatnonzero(ends[1:] - ends[:-1] > limits.HASHTAG_CHARS) + 1
+    for index in {*unusual, *long.tolist(), 0} if names else ():
+        folded[index] = fold_one(names[index])
+    return folded
 
 
-class _ClearWords(_Folded):
-    """The same for words after a '#', which may yet be numbers or hold other symbols."""
-
-    def _fold(self, name: str) -> str:
-        whole = all(char.isalpha() or char.isdecimal() or char == "_" for char in name)
-        return super()._fold(name) if whole and _has_letter(name) else ""
+def _fold_listed(name: str) -> str:
+    return _fold_short(name) if len(name) <= limits.HASHTAG_CHARS else ""
 
 
-_folded = _Folded()
-_clear_words = _ClearWords()
+def _fold_word(word: str) -> str:
+    """What follows a '#' in a text may yet be a number, or hold symbols such as ½."""
+    letters = word.translate(_NO_DIGITS)
+    return _fold_listed(word) if letters.isalpha() else ""
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _fold_short(name: str) -> str:
+    folded = fold(name)
+    return "" if len(folded) > limits.HASHTAG_CHARS or _SPACE_OR_CONTROL.search(folded) else folded

@@ -24,6 +24,7 @@ class Header(Struct):
     size: int  # bytes before the first row
     table: str
     roles: dict[str, int]  # the index of each role's column
+    row_bytes: int = 0  # in the mean
     rounded_ids: bool = False
 
     @property

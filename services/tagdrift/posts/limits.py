@@ -2,10 +2,8 @@
 
 RECORD_BYTES = 16 << 20  # a full-archive page of 500 tweets is about 3 MB
 TEXT_CHARS = 100_000  # X's longest posts have 25,000
-ID_CHARS = 500
 HASHTAGS_PER_POST = 500
 HASHTAG_CHARS = 280
-LOCATION_CHARS = 500  # longer profiles and place names are cut, not refused
 LINES_PER_ROW = 2_000  # so a quote that never closes cannot swallow a CSV file
 REJECTS_PER_BLOCK = 250_000  # ten times the records that a block is sized for
 EXPANSION = 1_000  # decompressed bytes for each byte read, once past EXPANSION_FREE_BYTES

@@ -1,8 +1,10 @@
 """Reads JSON records of every format, mixed in any way, from files and from Kafka alike."""
 
 import json
+from array import array
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import length_hint
 from typing import Any
 
 import msgspec
@@ -10,10 +12,12 @@ import numpy as np
 
 from tagdrift.posts import documents, formats, identity, limits, mending
 from tagdrift.posts.batch import Batch, Reject, merge
-from tagdrift.posts.draft import finish
-from tagdrift.posts.formats import Format, notices, v2
+from tagdrift.posts.draft import STEP_POSTS, finish
+from tagdrift.posts.formats import Format, notices
+from tagdrift.posts.gathering import Gathering
 from tagdrift.posts.times import Clock
 
+_V1 = formats.BY_KEY["id_str"]
 _KEYS = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _UNDECODABLE = (ValueError, RecursionError)  # msgspec's errors and Unicode's are ValueErrors
 _RESULT_LISTS = ("statuses", "results", "tweets", "posts")  # as search endpoints wrap them
@@ -30,51 +34,60 @@ class RecordReader:
     """Gathers records, and gives them all as one batch."""
 
     def __init__(self, clock: Clock) -> None:
-        self.count = 0
         self.rejects: list[Reject] = []
         self._clock = clock
         self._guess = "id_str"
-        self._found: dict[Format, tuple[list[Any], list[int]]] = defaultdict(lambda: ([], []))
-        self._control = 0
+        self._found: dict[Format, Gathering] = defaultdict(Gathering)
+        self._parts: list[Batch] = []
+        self._count = self._control = 0
         self._deleted: list[str] = []
         self._warnings: list[Reject] = []
 
     def add(self, values: Sequence[bytes]) -> None:
-        """Decode runs of like records at full speed, and each exception to a run by itself."""
-        if max(map(len, values), default=0) > limits.RECORD_BYTES:
-            for value in values:
-                self._add_one(value, self.count)
-                self.count += 1
-            return
-        first, remaining = self.count, iter(values)
-        while self.count < first + len(values):
-            records, positions = self._found[formats.BY_KEY[self._guess]]
-            try:  # noqa: SIM105 (suppress is slow for a loop this hot)
-                records.extend(map(formats.decoder(self._guess), remaining))
-            except _UNDECODABLE:
-                pass  # what came before the exception is in `records`
-            start, self.count = self.count, self.count + len(records) - len(positions)
-            positions.extend(range(start, self.count))
-            if self.count < first + len(values):
-                self._add_one(values[self.count - first], self.count)
-                self.count += 1
+        for start in range(0, len(values), STEP_POSTS):
+            step = values[start : start + STEP_POSTS]
+            if max(map(len, step)) > limits.RECORD_BYTES:
+                for position, value in enumerate(step, self._count):
+                    self._add_one(value, position)
+            else:
+                self._add_runs(step)
+            self._count += len(step)
+            if sum(map(len, self._found.values())) >= STEP_POSTS:
+                self._make_columns()
 
     def batch(self) -> Batch:
-        found = {form: lists for form, lists in self._found.items() if lists[0]}
-        parts = []
-        for form, (records, positions) in (found or {formats.BY_KEY["id_str"]: ([], [])}).items():
-            draft = form.draft(records)
-            if form.record is v2.Response and draft.posts_per_record:
-                self._control += draft.posts_per_record.count(0)  # an empty page
-            parts.append(finish(draft, np.fromiter(positions, np.int64, len(records)), self._clock))
-        rejects = self.rejects + [reject for part in parts for reject in part.rejects]
+        self._make_columns()
+        whole = merge(self._parts) if self._parts else _columns(_V1, Gathering(), self._clock)
         return Batch(
-            merge([part.posts for part in parts]),
-            self._control,
-            identity.keys(self._deleted)[0].tolist(),
-            sorted(rejects, key=lambda reject: reject.line),
-            self._warnings + [warning for part in parts for warning in part.warnings],
+            whole.posts,
+            whole.control + self._control,
+            identity.keys(self._deleted)[0].tolist() if self._deleted else [],
+            sorted(whole.rejects + self.rejects, key=lambda reject: reject.line),
+            whole.warnings + self._warnings,
         )
+
+    def _make_columns(self) -> None:
+        for form, found in self._found.items():
+            if found.positions:
+                self._parts.append(_columns(form, found, self._clock))
+        self._found.clear()
+
+    def _add_runs(self, values: Sequence[bytes]) -> None:
+        """Decode runs of like records at full speed, and each exception to a run by itself."""
+        remaining, start = iter(values), 0
+        while start < len(values):
+            form = formats.BY_KEY[self._guess]
+            found, read, end = self._found[form], form.read, len(values)
+            cells = found.cells
+            try:
+                for record in map(formats.decoder(self._guess), remaining):
+                    cells += read(record, found)
+            except _UNDECODABLE:
+                end -= length_hint(remaining) + 1
+            found.positions += range(self._count + start, self._count + end)
+            if end < len(values):
+                self._add_one(values[end], self._count + end)
+            start = end + 1
 
     def _add_one(self, value: bytes, position: int, *, split: bool = True) -> None:
         if len(value) > limits.RECORD_BYTES:
@@ -132,12 +145,19 @@ class RecordReader:
             self._deleted += deleted
 
     def _keep(self, key: str, record: Any, position: int) -> None:
-        records, positions = self._found[formats.BY_KEY[key]]
-        records.append(record)
-        positions.append(position)
+        found = self._found[form := formats.BY_KEY[key]]
+        found.cells += form.read(record, found)
+        found.positions.append(position)
 
     def _reject(self, position: int, reason: str) -> None:
         self.rejects.append(Reject("", position, reason))
+
+
+def _columns(form: Format, found: Gathering, clock: Clock) -> Batch:
+    draft = found.draft()
+    if form.native:
+        draft.time, draft.escaped = np.array(draft.time, np.int64), False
+    return finish(draft, np.frombuffer(array("q", found.positions), np.int64), clock)
 
 
 def _unwrap(parsed: Any) -> list[Any]:

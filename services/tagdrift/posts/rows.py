@@ -18,7 +18,7 @@ _CUTS_TRIED = 200
 
 
 class Rows(NamedTuple):
-    """Some columns of the rows in a piece of a file. Lines count from 0."""
+    """Some columns of the rows in a piece of a file."""
 
     columns: list[list[str]]
     lines: NDArray[np.int64]
@@ -26,14 +26,15 @@ class Rows(NamedTuple):
     warnings: list[Reject]
 
 
-def split(data: bytes, header: Header, wanted: Sequence[int]) -> Rows:
+def split(data: bytes, header: Header, wanted: Sequence[int], first_line: int = 0) -> Rows:
     """The `wanted` columns of every row that has the header's width."""
     warnings = []
     try:
         if not data.isascii():
             data.decode()
     except UnicodeDecodeError as error:
-        warnings.append(Reject("", data.count(header.newline, 0, error.start), STRAY_BYTES))
+        line = first_line + data.count(header.newline, 0, error.start)
+        warnings.append(Reject("", line, STRAY_BYTES))
         data = data.decode(errors="replace").encode()
     if (lines := _row_lines(data, header)) is not None and len(lines):
         # numpy's parser builds only the cells that are wanted, which the csv module cannot.
@@ -52,16 +53,17 @@ def split(data: bytes, header: Header, wanted: Sequence[int]) -> Rows:
             pass
         else:
             if len(table) == len(lines):
-                return Rows([table[f"f{index}"].tolist() for index in wanted], lines, [], warnings)
+                columns = [table[f"f{index}"].tolist() for index in wanted]
+                return Rows(columns, lines + first_line, [], warnings)
     rows, starts, rejects = [], [], []
     for line, row in _one_by_one(data, header):
         if isinstance(row, str):
-            rejects.append(Reject("", line, row))
+            rejects.append(Reject("", first_line + line, row))
             if len(rejects) > limits.REJECTS_PER_BLOCK:
                 break
         else:
             rows.append(row)
-            starts.append(line)
+            starts.append(first_line + line)
     columns = [[row[index] for row in rows] for index in wanted]
     return Rows(columns, np.array(starts, np.int64), rejects, warnings)
 
@@ -92,7 +94,7 @@ def _starts_row(data: bytes, header: Header) -> bool:
     lines = io.TextIOWrapper(io.BytesIO(data), "latin-1", newline=header.newline.decode())
     reader = _reader(lines, header)
     try:
-        row = next(reader, [])
+        row: list[str] = next(reader, [])
     except csv.Error:
         return False
     raw = data.split(header.newline, reader.line_num)[: reader.line_num]
@@ -157,3 +159,10 @@ def _reader(lines: Iterable[str], header: Header, *, strict: bool = True) -> Any
     return csv.reader(
         lines, delimiter=header.delimiter, skipinitialspace=header.padded, strict=strict
     )
+
+
+def count_lines(data: bytes, newline: bytes = b"\n") -> int:
+    chars = np.frombuffer(data, np.uint8)
+    step = 1 << 18  # so that the comparison stays in the cache
+    parts = (chars[at : at + step] == newline[0] for at in range(0, len(chars), step))
+    return sum(map(int, map(np.count_nonzero, parts)))

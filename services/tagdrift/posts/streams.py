@@ -29,7 +29,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
     b"\x28\xb5\x2f\xfd": zstd.ZstdDecompressor,
     b"\x50\x2a\x4d\x18": zstd.ZstdDecompressor,  # pzstd's
 }
-_CORRUPT = (OSError, EOFError, igzip_lib.IsalError, lzma.LZMAError, zstd.ZstdError)
+_CORRUPT: Any = (OSError, EOFError, igzip_lib.IsalError, lzma.LZMAError, zstd.ZstdError)
 _ARCHIVE_SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".gz", ".bz2", ".xz", ".zst"}
 
 

@@ -148,6 +148,7 @@ def _table_plan(
         body = body[: rows.last_cut(body, found)]
     sample = rows.split(body, found, [found.roles["time"], found.roles.get("id", 0)])
     stamps, ids = sample.columns
+    found.row_bytes = len(body) // max(len(stamps), 1)
     found.rounded_ids = "id" in found.roles and identity.all_rounded(ids)
     day_first = clock.day_first
     if day_first is None and times.date_orders(stamps):

@@ -42,9 +42,11 @@ _PATTERNS = (
 )
 _MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES, 1)}
-ZONE_HOURS = {
-    **{"z": 0, "utc": 0, "gmt": 0, "edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6},
-    **{"mst": -7, "pdt": -7, "pst": -8, "akdt": -8, "akst": -9, "hst": -10},
+_US_ZONES = {"e": -5, "c": -6, "m": -7, "p": -8, "ak": -9, "h": -10}
+ZONE_HOURS = dict.fromkeys(("z", "utc", "gmt"), 0) | {
+    zone + season: hours + saving
+    for zone, hours in _US_ZONES.items()
+    for season, saving in (("st", 0), ("dt", 1))
 }
 _UNKNOWN = 99  # no month, hour or offset is this large
 _DAY_AND_MONTH = re.compile(r"^ *(\d\d?)[-/.](\d\d?)[-/.]\d\d", re.ASCII | re.MULTILINE)
@@ -122,7 +124,7 @@ def _read(shape: bytes, chars: NDArray[np.uint8], clock: Clock) -> Numbers:
         return _number(text["epoch_ms"])
     time_ms = np.zeros(len(chars), np.int64)
     if "fraction" in text:
-        time_ms += _number(text["fraction"]) * 10 ** (3 - text["fraction"].shape[1])
+        time_ms += _number(text["fraction"]) * (100, 10, 1)[text["fraction"].shape[1] - 1]
     if "epoch_s" in text:
         return time_ms + _number(text["epoch_s"]) * 1000
 

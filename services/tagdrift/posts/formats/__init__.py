@@ -1,35 +1,36 @@
 """The JSON formats, and the keys that tell them apart. CSV formats are in `tables`."""
 
 import functools
-from collections.abc import Callable, Container
-from typing import Any, Literal
+from collections.abc import Callable, Container, Sequence
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from tagdrift.posts.draft import Draft
 from tagdrift.posts.formats import flat, gnip, plain, snscrape, v1, v2
+from tagdrift.posts.gathering import Gathering
 
 
-class Format(msgspec.Struct, frozen=True):
-    """A record's fields, and how a list of such records becomes columns."""
+class Format(NamedTuple):
+    """A record's fields, and how to read a post from them."""
 
     record: type[msgspec.Struct]
-    draft: Callable[[list[Any]], Draft]
+    read: Callable[[Any, Gathering], Sequence[Any]]
+    native: bool = False  # our own, in which times are in ms and text has no escapes
 
 
-_V1 = Format(v1.Tweet, v1.draft)
-_PLAIN = Format(plain.Row, plain.draft)
+_V1 = Format(v1.Tweet, v1.read)
+_PLAIN = Format(plain.Post, plain.read)
 
 # A record's format is that of the first of these keys that it has.
 BY_KEY = {
     "id_str": _V1,
-    "time_ms": Format(flat.FlatPost, flat.draft),
-    "data": Format(v2.Response, v2.draft_responses),
-    "postedTime": Format(gnip.Activity, gnip.draft),
+    "time_ms": Format(flat.FlatPost, flat.read, native=True),
+    "data": Format(v2.Response, v2.read_response),
+    "postedTime": Format(gnip.Activity, gnip.read),
     **dict.fromkeys(("latitude", "lat", "location", "user_location"), _PLAIN),
-    **dict.fromkeys(("rawContent", "content"), Format(snscrape.Tweet, snscrape.draft)),
+    **dict.fromkeys(("rawContent", "content"), Format(snscrape.Tweet, snscrape.read)),
     **dict.fromkeys(("user", "coordinates", "place"), _V1),
-    "created_at": Format(v2.Tweet, v2.draft),
+    "created_at": Format(v2.Tweet, v2.read),
 }
 
 

@@ -9,8 +9,9 @@ from msgspec import Meta
 
 from tagdrift.posts import identity, times
 from tagdrift.posts.batch import Posts
-from tagdrift.posts.draft import Box, Draft, Pair, Tagged, boxes, listed, points
+from tagdrift.posts.draft import Box, Pair
 from tagdrift.posts.formats.shapes import Shape
+from tagdrift.posts.gathering import Gathering, Row
 
 
 class FlatPlace(Shape, omit_defaults=True):
@@ -43,28 +44,16 @@ class FlatPost(Shape, omit_defaults=True):
     ] = None
 
 
-def draft(posts: list[FlatPost]) -> Draft:
-    lists = [p.hashtags for p in posts]
-    places = {row: p.place for row, p in enumerate(posts) if p.place}
-    keyed = any([p.key for p in posts])  # noqa: C419 (a generator is slower)
-    return Draft(
-        id=[p.id for p in posts],
-        identity=[p.key or str(p.id) for p in posts] if keyed else None,
-        time=np.array([p.time_ms for p in posts], np.int64),
-        author=["" if p.author is None else p.author for p in posts],
-        text=[p.text for p in posts],
-        escaped=False,
-        retweet=[p.retweet for p in posts],
-        hashtags=listed(lists, [tag for tags in lists if tags for tag in tags]),
-        point=points([p.point for p in posts]),
-        places=Tagged(
-            list(places),
-            ["city"] * len(places),
-            [place.name for place in places.values()],
-            boxes([place.box for place in places.values()]),
-        ),
-        profile=[p.profile for p in posts],
-    )
+def read(post: FlatPost, into: Gathering) -> Row:
+    if post.point:
+        into.point(*post.point)
+    if place := post.place:
+        into.place("city", place.name, place.box and (place.box[:2], place.box[2:]))
+    if post.key:
+        into.keys[len(into)] = post.key
+    author = "" if post.author is None else post.author
+    hashtags = into.names(post.hashtags)
+    return post.id, post.time_ms, author, post.text, post.retweet, hashtags, post.profile
 
 
 def encode_flat(posts: Posts) -> list[bytes]:

@@ -2,17 +2,16 @@
 
 from typing import Literal
 
-from tagdrift.posts.draft import Draft, Tagged, boxes_around, listed, points
 from tagdrift.posts.formats.shapes import (
     EditHistory,
     Entities,
     Point,
     Polygon,
-    Scalar,
     Shape,
+    add_hashtags,
     ring,
-    use_first_ids,
 )
+from tagdrift.posts.gathering import Gathering, Row, Scalar
 
 
 class Location(Shape):
@@ -54,28 +53,21 @@ def number(uri: str) -> str:
     return uri.rpartition(":")[2]
 
 
-def draft(posts: list[Activity]) -> Draft:
-    originals = [p.object if p.verb == "share" and p.object and p.object.body else p for p in posts]
-    bodies = [original.long_object or original for original in originals]
-    lists = [body.twitter_entities.hashtags if body.twitter_entities else None for body in bodies]
-    actors = [p.actor or Actor() for p in posts]
-    places = {row: p.location for row, p in enumerate(posts) if p.location}
-    ids: list[Scalar] = [number(p.id) for p in posts]
-    edited = {r: p.edit_history.initial_tweet_id for r, p in enumerate(posts) if p.edit_history}
-    return Draft(
-        id=ids,
-        edits=use_first_ids(ids, edited),
-        time=[p.postedTime for p in posts],
-        author=[number(actor.id or "") for actor in actors],
-        text=[body.body or "" for body in bodies],
-        retweet=[p.verb == "share" for p in posts],
-        hashtags=listed(lists, [tag.text for tags in lists if tags for tag in tags]),
-        point=points([p.geo.coordinates if p.geo else None for p in posts])[:, ::-1].copy(),
-        places=Tagged(
-            list(places),
-            [place.twitter_place_type for place in places.values()],
-            [place.displayName for place in places.values()],
-            boxes_around([ring(place.geo) for place in places.values()]),
-        ),
-        profile=[(a.location.displayName or "") if a.location else "" for a in actors],
+def read(post: Activity, into: Gathering) -> Row:
+    if post.geo and post.geo.coordinates:
+        into.point(*post.geo.coordinates[::-1])
+    if place := post.location:
+        into.place(place.twitter_place_type, place.displayName, ring(place.geo))
+    actor, shared = post.actor or Actor(), post.verb == "share"
+    original = post.object if shared and post.object and post.object.body else post
+    body = original.long_object or original
+    first = post.edit_history.initial_tweet_id if post.edit_history else None
+    return (
+        into.first_id(number(post.id), first),
+        post.postedTime,
+        number(actor.id or ""),
+        body.body or "",
+        shared,
+        add_hashtags(body.twitter_entities, into),
+        (actor.location.displayName or "") if actor.location else "",
     )

@@ -1,12 +1,10 @@
 """A table saved as JSON, one object a row, as pandas and databases write it."""
 
-import numpy as np
-
-from tagdrift.posts.draft import Draft, listed
-from tagdrift.posts.formats.shapes import Scalar, Shape
+from tagdrift.posts.formats.shapes import Shape
+from tagdrift.posts.gathering import Gathering, Row, Scalar
 
 
-class Row(Shape):
+class Post(Shape):
     id: Scalar | None = None
     created_at: Scalar | None = None
     timestamp: Scalar | None = None
@@ -29,20 +27,16 @@ class Row(Shape):
     user_location: str | None = None
 
 
-def draft(rows: list[Row]) -> Draft:
-    lists = [r.hashtags for r in rows]
-    lon = [r.longitude or r.lon or r.lng or 0 for r in rows]
-    lat = [r.latitude or r.lat or 0 for r in rows]
-    point = np.column_stack([lon, lat]).astype(float)
-    point[~point.all(axis=1)] = np.nan  # half a point is none
-    return Draft(
-        id=["" if r.id is None else r.id for r in rows],
-        time=[r.created_at or r.timestamp or r.date or "" for r in rows],
-        author=[r.author_id or r.user_id or r.author or r.user or r.username or "" for r in rows],
-        text=[r.text or r.content or "" for r in rows],
-        retweet=[bool(r.is_retweet) for r in rows],
-        hashtags=listed(lists, [tag for tags in lists if tags for tag in tags]),
-        point=point,
-        places=None,
-        profile=[r.user_location or r.location or "" for r in rows],
+def read(post: Post, into: Gathering) -> Row:
+    lon, lat = post.longitude or post.lon or post.lng, post.latitude or post.lat
+    if lon and lat:
+        into.point(lon, lat)
+    return (
+        "" if post.id is None else post.id,
+        post.created_at or post.timestamp or post.date or "",
+        post.author_id or post.user_id or post.author or post.user or post.username or "",
+        post.text or post.content or "",
+        bool(post.is_retweet),
+        into.names(post.hashtags),
+        post.user_location or post.location or "",
     )

@@ -3,8 +3,7 @@
 from msgspec import Struct
 
 from tagdrift.posts.draft import Pair
-
-Scalar = str | int | float  # an id or a time, which exporters write either way
+from tagdrift.posts.gathering import UNLISTED, Gathering, Scalar
 
 
 class Shape(Struct, gc=False):
@@ -35,9 +34,10 @@ def ring(polygon: Polygon | None) -> tuple[Pair, ...] | None:
     return polygon.coordinates[0] if polygon and polygon.coordinates else None
 
 
-def use_first_ids(ids: list[Scalar], first_ids: dict[int, Scalar | None]) -> list[int]:
-    """Give each edit the id of its first version, and return the rows that are edits."""
-    edits = {row: first for row, first in first_ids.items() if first and first != ids[row]}
-    for row, first in edits.items():
-        ids[row] = first
-    return list(edits)
+def add_hashtags(entities: Entities | None, into: Gathering) -> int:
+    """Returns the count for the post's row."""
+    if entities is None or entities.hashtags is None:
+        return UNLISTED
+    for hashtag in entities.hashtags:
+        into.hashtags.append(hashtag.text)
+    return len(entities.hashtags)

@@ -54,7 +54,7 @@ def _mend_twarc(cells: Cells) -> None:
     if "text" in cells:
         cells["text"] = [t.replace("\\n", "\n") if "\\" in t else t for t in cells["text"]]
     if "retweet" in cells:
-        cells["retweet"] = ["1" if cell.strip("NA ") else "" for cell in cells["retweet"]]
+        cells["retweet"] = ["1" if cell and cell[0].isdigit() else "" for cell in cells["retweet"]]
 
 
 def _mend_twint(cells: Cells) -> None:

@@ -1,16 +1,15 @@
 """Twitter API v1.1, from the streaming and the REST endpoints."""
 
-from tagdrift.posts.draft import Draft, Tagged, boxes_around, listed, points
 from tagdrift.posts.formats.shapes import (
     EditHistory,
     Entities,
     Point,
     Polygon,
-    Scalar,
     Shape,
+    add_hashtags,
     ring,
-    use_first_ids,
 )
+from tagdrift.posts.gathering import Gathering, Row, Scalar
 
 
 class User(Shape):
@@ -48,36 +47,27 @@ class Tweet(Original, kw_only=True):
     edit_history: EditHistory | None = None
 
 
-def draft(tweets: list[Tweet]) -> Draft:
-    bodies = [_fullest(t) if t.retweeted_status or t.extended_tweet else t for t in tweets]
-    lists = [body.entities.hashtags if body.entities else None for body in bodies]
-    nobody = User()
-    users = [t.user or nobody for t in tweets]
-    places = {row: t.place for row, t in enumerate(tweets) if t.place}
-    ids = [t.id_str or t.id or "" for t in tweets]
-    edited = {r: t.edit_history.initial_tweet_id for r, t in enumerate(tweets) if t.edit_history}
-    return Draft(
-        id=ids,
-        edits=use_first_ids(ids, edited),
-        time=[t.created_at for t in tweets],
-        author=[user.id_str or user.id or user.screen_name or "" for user in users],
-        text=[body.full_text or body.text or "" for body in bodies],
-        retweet=[t.retweeted_status is not None for t in tweets],
-        hashtags=listed(lists, [tag.text for tags in lists if tags for tag in tags]),
-        point=points(
-            [
-                (t.coordinates and t.coordinates.coordinates)
-                or (t.geo.coordinates[::-1] if t.geo and t.geo.coordinates else None)
-                for t in tweets
-            ]
-        ),
-        places=Tagged(
-            list(places),
-            [place.place_type for place in places.values()],
-            [place.full_name for place in places.values()],
-            boxes_around([ring(place.bounding_box) for place in places.values()]),
-        ),
-        profile=[user.location or "" for user in users],
+_NOBODY = User()
+
+
+def read(tweet: Tweet, into: Gathering) -> Row:
+    if tweet.coordinates and tweet.coordinates.coordinates:
+        into.point(*tweet.coordinates.coordinates)
+    elif tweet.geo and tweet.geo.coordinates:
+        into.point(*tweet.geo.coordinates[::-1])
+    if place := tweet.place:
+        into.place(place.place_type, place.full_name, ring(place.bounding_box))
+    own = tweet.id_str or tweet.id or ""
+    user = tweet.user or _NOBODY
+    body = _fullest(tweet) if tweet.retweeted_status or tweet.extended_tweet else tweet
+    return (
+        into.first_id(own, tweet.edit_history.initial_tweet_id) if tweet.edit_history else own,
+        tweet.created_at,
+        user.id_str or user.id or user.screen_name or "",
+        body.full_text or body.text or "",
+        tweet.retweeted_status is not None,
+        add_hashtags(body.entities, into),
+        user.location or "",
     )
 
 

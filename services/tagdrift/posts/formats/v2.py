@@ -3,8 +3,11 @@
 X's documentation spells several fields with "tweet" in one place and "post" in another.
 """
 
-from tagdrift.posts.draft import Box, Draft, Tagged, boxes, listed, points
-from tagdrift.posts.formats.shapes import Point, Scalar, Shape, use_first_ids
+from collections.abc import Mapping
+
+from tagdrift.posts.draft import Box
+from tagdrift.posts.formats.shapes import Point, Shape
+from tagdrift.posts.gathering import UNLISTED, Gathering, Row, Scalar
 
 
 class Hashtag(Shape):
@@ -83,83 +86,67 @@ class Response(Shape):
     includes: Includes | None = None
 
 
-def draft_responses(responses: list[Response]) -> Draft:
+_NO_INCLUDES = Includes()
+
+
+def read_response(response: Response, into: Gathering) -> Row | tuple[()]:
     """Each response is joined with its own `includes` alone, so batching changes nothing."""
-    tweets: list[PageTweet] = []
-    for response in responses:
-        data, includes = response.data, response.includes
-        if isinstance(data, list):
-            tweets += data
-            if includes:
-                _flatten(data, includes)
-            continue
-        tweets.append(data)
-        if not includes:
-            continue
-        users = includes.users
-        if includes.places or includes.tweets or includes.posts or not users or len(users) > 1:
-            _flatten([data], includes)
-        elif users[0].id == data.author_id:  # most stream lines: nothing to look up
-            data.author = users[0]
-    columns = draft(tweets)
-    columns.posts_per_record = [len(r.data) if isinstance(r.data, list) else 1 for r in responses]
-    return columns
+    includes = response.includes or _NO_INCLUDES
+    users, places, others = {}, {}, {}
+    for user in includes.users or ():
+        users[user.id] = user
+    for place in includes.places or ():
+        places[place.id] = place
+    for other in includes.tweets or includes.posts or ():
+        others[other.id] = other
+    if not isinstance(response.data, list):
+        into.posts_per_record.append(1)
+        return read(response.data, into, users, places, others)
+    into.posts_per_record.append(len(response.data))
+    for tweet in response.data:
+        into.cells += read(tweet, into, users, places, others)
+    return ()
 
 
-def _flatten(tweets: list[PageTweet], includes: Includes) -> None:
-    """Copy into each tweet what `includes` says of its author, place and original."""
-    users = {user.id: user for user in includes.users or ()}
-    places = {place.id: place for place in includes.places} if includes.places else None
-    included = includes.tweets or includes.posts
-    others = {other.id: other for other in included} if included else None
-    for tweet in tweets:
-        if tweet.author_id:
-            tweet.author = users.get(tweet.author_id)
-        if places and (geo := tweet.geo) and (place := places.get(geo.place_id)):
-            geo.place_type, geo.full_name, geo.geo = place.place_type, place.full_name, place.geo
-        if not others:
-            continue
-        for reference in tweet.referenced_tweets or tweet.referenced_posts or ():
-            if other := others.get(reference.id):
-                reference.note_tweet = other.note_tweet or other.note_post or other
-        history = tweet.edit_history_tweet_ids or tweet.edit_history_post_ids
-        if history and (first := others.get(history[0])):
-            tweet.created_at = first.created_at or tweet.created_at
+def read(
+    tweet: PageTweet,
+    into: Gathering,
+    users: Mapping[Scalar | None, User] = {},
+    places: Mapping[Scalar | None, Geo] = {},
+    others: Mapping[Scalar | None, Included] = {},
+) -> Row:
+    if geo := tweet.geo:
+        if geo.coordinates and geo.coordinates.coordinates:
+            into.point(*geo.coordinates.coordinates)
+        place = places.get(geo.place_id or "", geo)
+        box = place.geo.bbox if place.geo else None
+        into.place(place.place_type, place.full_name, box and (box[:2], box[2:]))
 
+    body, retweet = tweet.note_tweet or tweet.note_post or tweet, False
+    for reference in tweet.referenced_tweets or tweet.referenced_posts or ():
+        if reference.type in ("retweeted", "reposted"):
+            original = others.get(reference.id or "", reference)
+            full = original.note_tweet or original.note_post or original
+            body, retweet = full if full.text else body, True
+    hashtags = body.entities.hashtags if body.entities else None
+    for hashtag in hashtags or ():
+        into.hashtags.append(hashtag.tag or hashtag.text)
 
-def draft(tweets: list[PageTweet]) -> Draft:
-    bodies = [t.note_tweet or t.note_post or t for t in tweets]
-    retweet = [False] * len(tweets)
-    histories = {}
-    for row, tweet in enumerate(tweets):
-        for reference in tweet.referenced_tweets or tweet.referenced_posts or ():
-            if reference.type in ("retweeted", "reposted"):
-                retweet[row] = True
-                original = reference.note_tweet or reference.note_post or reference
-                if original.text:
-                    bodies[row] = original
-        history = tweet.edit_history_tweet_ids or tweet.edit_history_post_ids
-        if history and len(history) > 1:
-            histories[row] = history[0]
-    lists = [body.entities.hashtags if body.entities else None for body in bodies]
-    geos = {row: t.geo for row, t in enumerate(tweets) if t.geo}
-    ids = [t.id or "" for t in tweets]
-    return Draft(
-        id=ids,
-        edits=use_first_ids(ids, histories),
-        time=[t.created_at or "" for t in tweets],
-        author=[t.author_id or (t.author and t.author.id) or "" for t in tweets],
-        text=[body.text or "" for body in bodies],
-        retweet=retweet,
-        hashtags=listed(lists, [tag.tag or tag.text for tags in lists if tags for tag in tags]),
-        point=points(
-            [t.geo.coordinates.coordinates if t.geo and t.geo.coordinates else None for t in tweets]
-        ),
-        places=Tagged(
-            list(geos),
-            [geo.place_type for geo in geos.values()],
-            [geo.full_name for geo in geos.values()],
-            boxes([geo.geo.bbox if geo.geo else None for geo in geos.values()]),
-        ),
-        profile=[(t.author.location or "") if t.author else "" for t in tweets],
+    own, time = tweet.id or "", tweet.created_at
+    history = tweet.edit_history_tweet_ids or tweet.edit_history_post_ids
+    if history and history[0] != own:
+        if (first := others.get(history[0])) and first.created_at:
+            own, time = history[0], first.created_at
+        else:
+            own = into.first_id(own, history[0])
+
+    user = tweet.author or users.get(tweet.author_id or "")
+    return (
+        own,
+        time or "",
+        tweet.author_id or (user and user.id) or "",
+        body.text or "",
+        retweet,
+        UNLISTED if hashtags is None else len(hashtags),
+        (user.location or "") if user else "",
     )
