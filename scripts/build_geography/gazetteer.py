@@ -1,6 +1,11 @@
 """Gives every phrase that a profile may hold its one meaning."""
 
+import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import msgspec
 
 from scripts.build_geography import vocabulary
 from scripts.build_geography.sources import Place, Sources
@@ -12,21 +17,29 @@ from scripts.build_geography.towns import (
     phrase,
     spellings,
 )
-from tagdrift.geo.gazetteer import Gazetteer, Kind, Meaning
+from tagdrift.geo.gazetteer import TOO_LARGE, Gazetteer, Kind, Meaning
 from tagdrift.geo.regions import NO_COUNTY
+from tagdrift.geo.sentences import Sentence
 
 # Populations from which a name counts.
+LEAST_TOWNLIKE = 3_000
 LEAST_CITY = 12_000
 LEAST_NEIGHBOURHOOD = 40_000
 LEAST_DISTINCTIVE_CITY = 200_000
 LEAST_FOREIGN_CITY = 30_000
 LEAST_FOREIGN_CITY_WITH_ALTERNATES = 500_000
-LEAST_NAMESAKES_ABROAD = 10_000
+LEAST_NAMESAKES_ABROAD = 8_000  # weighted
 
 # In streams about the US, a person abroad is less likely to be the author than one at home.
-FOREIGN_WEIGHT = 0.5
-FOREIGN_ALTERNATE_WEIGHT = 0.25
+ENGLISH_SPEAKING_WEIGHT = 0.5
+FOREIGN_WEIGHT = 0.2
+SUBURBAN_WEIGHT = 0.3
 PROVINCE_POPULATION = 300_000  # GeoNames gives none
+
+TOWNLIKE = re.compile(
+    r"(ville|burg|boro| beach| springs| falls| heights| county| parish)$|^(fort|ft) "
+)
+LEADS = (Kind.CITY, Kind.STATE)
 
 Towns = dict[str, dict[str, int]]
 
@@ -38,10 +51,10 @@ def build_gazetteer(sources: Sources) -> Gazetteer:
     grammar = _grammar()
     ordinary = {*vocabulary.ORDINARY, *vocabulary.FILLER}
     cities, owned_at_home = _cities(sources, {*states, *countries, *grammar, *ordinary})
-    towns["US"] = owned_at_home
+    large = {phrase(city.name) for city in sources.cities if city.population >= LEAST_CITY}
+    large -= set(vocabulary.FILLER)
     # Later entries win a phrase.
     phrases = {
-        **dict.fromkeys(_foreign_codes(sources), Meaning(Kind.FOREIGN_CODE)),
         **dict.fromkeys(sorted(_foreign(sources) - ordinary), Meaning(Kind.FOREIGN)),
         **cities,
         **dict.fromkeys(countries, Meaning(Kind.FOREIGN)),
@@ -49,19 +62,18 @@ def build_gazetteer(sources: Sources) -> Gazetteer:
         **grammar,
         **states,
     }
+    for start in sorted({name[:end] for name in phrases for end in _spaces(name)}):
+        meaning = phrases.get(start, Meaning(Kind.UNKNOWN))
+        phrases[start] = msgspec.structs.replace(meaning, continues=True)
     zip_codes = {
         area.name: Meaning(Kind.ZIP, area.county, sources.counties[area.county].state)
         for area in sources.zip_areas
     }
     distinct = dict.fromkeys([*phrases.values(), *zip_codes.values()])
     index = {meaning: at for at, meaning in enumerate(distinct)}
-    unfinished = {
-        name[:end] for name in phrases for end, letter in enumerate(name) if letter == " "
-    }
-    return Gazetteer(
+    gazetteer = Gazetteer(
         meanings=list(distinct),
         phrases={name: index[meaning] for name, meaning in sorted(phrases.items())},
-        unfinished=frozenset(unfinished),
         towns=towns,
         state_spellings={
             name.replace(" ", ""): meaning.state
@@ -69,8 +81,50 @@ def build_gazetteer(sources: Sources) -> Gazetteer:
             if "," not in name
         },
         zip_codes={code: index[meaning] for code, meaning in zip_codes.items()},
-        ordinary=frozenset(name.replace(" ", "") for name in ordinary),
+        cues=_cues(phrases),
+        stock_answers={},
+        ordinary=frozenset(
+            name.replace(" ", "") for name in {*ordinary, *states, *grammar} - large
+        ),
     )
+    state_names = {county.state: phrase(county.state_name) for county in sources.counties}
+    for text in _stock_texts(phrases, state_names):
+        county = Sentence(gazetteer, text.split()).county()
+        gazetteer.stock_answers.setdefault(text.replace(" ", ""), county)
+    for name in countries:
+        gazetteer.stock_answers.setdefault(name.replace(" ", ""), TOO_LARGE)
+    for name, county in owned_at_home.items():  # "Birmingham, USA"
+        for country in ("usa", ",usa", ",us", ",unitedstates"):
+            gazetteer.stock_answers.setdefault(name + country, county)
+    return gazetteer
+
+
+def _spaces(name: str) -> list[int]:
+    return [at for at, letter in enumerate(name) if letter == " "]
+
+
+def _cues(phrases: dict[str, Meaning]) -> frozenset[str]:
+    """The rarest word of each phrase that can lead to a county."""
+    whole = [name for name, meaning in phrases.items() if meaning.kind is not Kind.UNKNOWN]
+    uses = Counter(word for name in whole for word in name.split())
+    leads = [name.split() for name, meaning in phrases.items() if meaning.kind in LEADS]
+    cues: set[str] = set()
+    for words in sorted(leads, key=lambda words: (len(words), words)):
+        if cues.isdisjoint(words):
+            cues.add(min(words, key=lambda word: (word in vocabulary.FILLER, uses[word])))
+    return frozenset(cues)
+
+
+def _stock_texts(phrases: dict[str, Meaning], state_names: dict[str, str]) -> Iterator[str]:
+    """Texts common enough to be read once, here: a city or state alone, or with what holds it."""
+    for name, meaning in phrases.items():
+        if meaning.kind in LEADS:
+            yield name
+        if meaning.kind is Kind.STATE:
+            yield from (f"{name} usa", f"{name} , usa")
+        if meaning.kind is Kind.CITY and not name.endswith((" county", " co")):
+            yield f"{name} {meaning.state.lower()}"
+            yield f"{name} {state_names[meaning.state]}"
 
 
 def _county_of(town: str, towns: Towns) -> int:
@@ -93,7 +147,8 @@ def _states(sources: Sources, towns: Towns) -> dict[str, Meaning]:
     for state, name in {county.state: county.state_name for county in sources.counties}.items():
         code, full = state.lower(), phrase(name)
         others = vocabulary.STATE_SPELLINGS.get(state, [])
-        for spelling in (code, " ".join(code), full, full.replace(" ", ""), *others):
+        initials = [" ".join(code)] if " " in full else []  # "N.C."
+        for spelling in (code, *initials, full, full.replace(" ", ""), *others):
             city = "Washington, DC" if state == "DC" else vocabulary.STATES_AS_CITIES.get(spelling)
             states[spelling] = Meaning(
                 Kind.STATE,
@@ -119,20 +174,14 @@ def _nicknames(towns: Towns) -> dict[str, Meaning]:
 
 def _cities(sources: Sources, taken: set[str]) -> tuple[dict[str, Meaning], dict[str, int]]:
     """Names that one US city or county owns in the whole world, and those it owns in the US."""
-    counties = [
-        Place(
-            county.name,
-            *county.shape.centroid.coords[0],
-            county.state,
-            "US",
-            county.population,
-            county=index,
-        )
-        for index, county in enumerate(sources.counties)
-        if county.name.endswith((" County", " Parish"))
-    ]
+    counties = []
+    for index, county in enumerate(sources.counties):
+        if county.name.endswith((" County", " Parish")):
+            middle = county.shape.centroid
+            place = Place(county.name, middle.x, middle.y, county.state, county=index)
+            counties.append(replace(place, population=county.population))
     namesakes: dict[str, list[Place]] = defaultdict(list)
-    for place in sources.cities + counties:
+    for place in _with_suburbs(sources) + counties:
         for name in spellings(place.name):
             namesakes[name].append(place)
     municipalities = {
@@ -147,10 +196,12 @@ def _cities(sources: Sources, taken: set[str]) -> tuple[dict[str, Meaning], dict
         if city is None or name in taken:
             continue
         municipal = any((city.admin, other) in municipalities for other in spellings(city.name))
-        if city.population < (LEAST_CITY if municipal else LEAST_NEIGHBOURHOOD):
+        least = LEAST_TOWNLIKE if TOWNLIKE.search(name) else LEAST_CITY
+        if city.population < (least if municipal else LEAST_NEIGHBOURHOOD):
             continue
         joined = name.replace(" ", "")
-        owned_at_home[joined] = city.county
+        if city.timezone:  # not a county
+            owned_at_home[joined] = city.county
         if owner(places, rivals[name]):
             large = city.population >= LEAST_DISTINCTIVE_CITY
             cities[name] = Meaning(
@@ -158,30 +209,49 @@ def _cities(sources: Sources, taken: set[str]) -> tuple[dict[str, Meaning], dict
                 city.county,
                 city.admin,
                 distinctive=large and name not in vocabulary.ALSO_OTHER_THINGS,
-                namesakes_abroad=rivals[name] >= FOREIGN_WEIGHT * LEAST_NAMESAKES_ABROAD,
+                namesakes_abroad=rivals[name] >= LEAST_NAMESAKES_ABROAD,
             )
-            if large:  # hashtags and handles: "SanDiego", "HoustonTX"
+            if large:  # as hashtags: "SanDiego", "HoustonTX"
                 cities[joined] = cities[joined + city.admin.lower()] = cities[name]
     return cities, owned_at_home
 
 
+def _with_suburbs(sources: Sources) -> list[Place]:
+    """The cities, each that heads a metro area counting the suburbanites who give its name."""
+    metro_population: Counter[str | None] = Counter()
+    for county in sources.counties:
+        metro_population[county.metro] += county.population
+    cities = []
+    for city in sources.cities:
+        metro = sources.counties[city.county].metro
+        heads = metro and f", {city.admin}" in metro
+        heads = heads and phrase(re.split("[-/,]", metro or "")[0]) in spellings(city.name)
+        suburbs = int(SUBURBAN_WEIGHT * metro_population[metro]) if heads else 0
+        cities.append(replace(city, population=max(city.population, suburbs)))
+    return cities
+
+
 def _rivals(sources: Sources) -> dict[str, float]:
     """How many people abroad, weighted, might write each name."""
+    weights = {
+        code: ENGLISH_SPEAKING_WEIGHT if country["languages"][:2] == "en" else FOREIGN_WEIGHT
+        for code, country in sources.countries.items()
+    }
     rivals: dict[str, float] = defaultdict(float)
     for place in sources.abroad:
-        names = spellings(place.name)
-        for name in names:
-            rivals[name] += FOREIGN_WEIGHT * place.population
+        names = set(spellings(place.name))
         if place.population >= LEAST_FOREIGN_CITY_WITH_ALTERNATES:
-            for name in {phrase(name) for name in alternates(place)}.difference(names):
-                rivals[name] += FOREIGN_ALTERNATE_WEIGHT * place.population
-    for name in set(_provinces(sources)):
-        rivals[name] = max(rivals[name], FOREIGN_WEIGHT * PROVINCE_POPULATION)
+            names.update(map(phrase, alternates(place)))
+        for name in names:
+            rivals[name] += weights[place.country] * place.population
+    for country, name in _provinces(sources):
+        rivals[name] = max(rivals[name], weights[country] * PROVINCE_POPULATION)
     return rivals
 
 
-def _provinces(sources: Sources) -> list[str]:
-    return [phrase(name) for code, name in sources.provinces.items() if code[:2] != "US"]
+def _provinces(sources: Sources) -> list[tuple[str, str]]:
+    listed = sources.provinces.items()
+    return [(code[:2], phrase(name)) for code, name in listed if code[:2] != "US"]
 
 
 def _countries(sources: Sources) -> list[str]:
@@ -194,14 +264,9 @@ def _foreign(sources: Sources) -> set[str]:
     at_home: Counter[str] = Counter()
     for city in sources.cities:
         at_home[phrase(city.name)] += city.population
-    names = set(_provinces(sources))
+    names = {name for _, name in _provinces(sources)}
     for place in sources.abroad:
         if place.population >= max(LEAST_FOREIGN_CITY, at_home[phrase(place.name)]):
             names.update(spellings(place.name))
     # Shorter ones, and those that have lost a letter to `plain`, match too much else.
     return {name for name in names if len(name) > 3 and "/" not in name}
-
-
-def _foreign_codes(sources: Sources) -> list[str]:
-    codes = [country[key] for country in sources.countries.values() for key in ("iso", "iso3")]
-    return [*(code.lower() for code in codes), *vocabulary.PROVINCE_CODES]

@@ -70,7 +70,14 @@ def _simplified(shapes: NDArray[np.object_]) -> NDArray[np.object_]:
     mainlands = shapely.multipolygons(parts[kept], indices=county[kept])
     simple = shapely.coverage_simplify(mainlands, TOLERANCE_DEGREES)
     scaled = shapely.transform(simple, lambda lonlat: lonlat * STEPS_PER_DEGREE)
-    snapped: NDArray[np.object_] = shapely.set_precision(scaled, 1)
+    # Back in floating point, later unions cannot move a vertex again.
+    snapped: NDArray[np.object_] = shapely.set_precision(shapely.set_precision(scaled, 1), 0)
+    # Rounding can close the mouth of a narrow spike, and leave the spike in no county.
+    for part in shapely.get_parts(shapely.coverage_union_all(snapped)):
+        for hole in map(shapely.Polygon, part.interiors):
+            owner = shapely.area(shapely.intersection(scaled, hole)).argmax()
+            if scaled[owner].intersects(hole.point_on_surface()):
+                snapped[owner] = snapped[owner].union(hole)
     if not shapely.coverage_is_valid(snapped) or shapely.is_empty(snapped).any():
         raise ValueError("rounding broke the map: raise STEPS_PER_DEGREE")
     return snapped

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 
 from scripts.build_geography.sources import Place, Sources, coordinates
-from tagdrift.geo.gazetteer import plain, words
+from tagdrift.geo.gazetteer import misspelling_key, plain_lines
 from tagdrift.geo.regions import NO_COUNTY, great_circle_km
 
 ABBREVIATIONS = {
@@ -15,36 +16,39 @@ ABBREVIATIONS = {
     "mount": "mt",
     "township": "twp",
     "county": "co",
+    "heights": "hts",
+    "beach": "bch",
 }
-LEADING_ABBREVIATIONS = {"north": "n", "south": "s", "east": "e", "west": "w"}
+LEADING_ABBREVIATIONS = {"north": "n", "south": "s", "east": "e", "west": "w", "the": ""}
+_EQUIVALENTS = {word: list(pair) for pair in ABBREVIATIONS.items() for word in pair}
 CENSUS_SUFFIX = re.compile(r"( ([a-z]+|CDP|CCD|UT|\(balance\)))+$")
 COUNTY_SUFFIX = re.compile(r" (County|Parish|(City and )?Borough|Census Area|Municipality|city)$")
 
 # A place owns its name when it, with any namesakes this near, has this share of all their people.
 OWNING_SHARE = 2 / 3
 SAME_AREA_KM = 50
-LEAST_POPULATION_FOR_ALTERNATES = 20_000
+# Populations from which a town's other names count. Codes such as "PHX" are mostly airports'.
+LEAST_FOR_ALTERNATES = 5_000
+LEAST_FOR_MISSPELLINGS = 20_000
+LEAST_FOR_CODES = 200_000
+SHORTEST_MISSPELT_NAME = 6
 
 
 def phrase(name: str) -> str:
-    return " ".join(words(plain(name)))
+    return " ".join(plain_lines([name])[0].split())
 
 
 def spellings(name: str) -> list[str]:
     """Saint Paul and St. Paul; The Woodlands and Woodlands."""
-    short = phrase(name).split()
-    short = [ABBREVIATIONS.get(word, word) for word in short]
-    in_full = {abbreviation: word for word, abbreviation in ABBREVIATIONS.items()}
-    found = [[in_full.get(word, word) for word in short], short]
-    if len(short) > 1 and short[0] in LEADING_ABBREVIATIONS:
-        found += [[LEADING_ABBREVIATIONS[short[0]], *spelling[1:]] for spelling in found]
-    if len(short) > 1 and short[0] == "the":
-        found += [spelling[1:] for spelling in found]
-    return list(dict.fromkeys(" ".join(spelling) for spelling in found if spelling))
+    words = phrase(name).split()
+    choices = [_EQUIVALENTS.get(word, [word]) for word in words]
+    if len(words) > 1 and words[0] in LEADING_ABBREVIATIONS:
+        choices[0] = [words[0], LEADING_ABBREVIATIONS[words[0]]]
+    return [" ".join(choice).strip() for choice in product(*choices) if choice]
 
 
 def census_names(name: str) -> list[str]:
-    """ "San Buenaventura (Ventura) city" is both; "Macon-Bibb County" is also Macon."""
+    """Both names of "San Buenaventura (Ventura) city"; and Macon, of "Macon-Bibb County"."""
     bare = CENSUS_SUFFIX.sub("", name)
     names = [part.strip() for part in re.split(r"[()]", bare) if part.strip()]
     if "government" in name or "balance" in name or name.endswith("County"):
@@ -54,7 +58,8 @@ def census_names(name: str) -> list[str]:
 
 def alternates(place: Place) -> list[str]:
     """GeoNames writes its machine transliterations in lower case."""
-    return [name for name in place.alternates if name[0].isupper() and name.isascii()]
+    names = [name for name in place.alternates if name[0].isupper() and name.isascii()]
+    return [name for name in names if not name.isupper() or place.population >= LEAST_FOR_CODES]
 
 
 def build_towns(sources: Sources) -> dict[str, dict[str, int]]:
@@ -69,6 +74,10 @@ def build_towns(sources: Sources) -> dict[str, dict[str, int]]:
         for (state, name), claim in claims.items():
             largest = [county for county in claim if claim[county] == max(claim.values())]
             towns[state].setdefault(name, largest[0] if len(largest) == 1 else NO_COUNTY)
+    for city in sorted(sources.cities, key=lambda city: -city.population):
+        name = phrase(city.name).replace(" ", "")
+        if city.population >= LEAST_FOR_MISSPELLINGS and len(name) >= SHORTEST_MISSPELT_NAME:
+            towns[city.admin].setdefault(misspelling_key(name), city.county)
     return {
         state: {name: county for name, county in sorted(names.items()) if county != NO_COUNTY}
         for state, names in towns.items()
@@ -79,8 +88,14 @@ def _ranked_names(sources: Sources) -> Iterator[list[tuple[str, int, int]]]:
     yield [(city.name, city.county, city.population) for city in sources.cities]
     counties = list(enumerate(sources.counties))
     yield [(county.name, index, 0) for index, county in counties]
+    # A Census point is a city's geometric middle, which for New York is in Brooklyn.
+    downtown = {
+        (city.admin, city.name.removesuffix(" City")): city
+        for city in sources.cities
+        if city.population >= LEAST_FOR_CODES
+    }
     yield [
-        (name, place.county, 0)
+        (name, downtown.get((place.admin, name), place).county, 0)
         for place in sources.census_places
         for name in census_names(place.name)
     ]
@@ -96,8 +111,8 @@ def _ranked_names(sources: Sources) -> Iterator[list[tuple[str, int, int]]]:
     yield [
         (name, city.county, city.population)
         for city in sources.cities
-        if city.population >= LEAST_POPULATION_FOR_ALTERNATES
-        for name in alternates(city)
+        for name in (*city.name.split("-"), *alternates(city))
+        if city.population >= LEAST_FOR_ALTERNATES or name in city.name
     ]
 
 

@@ -10,7 +10,7 @@ NICKNAMES = {
     town: _listed(nicknames)
     for town, nicknames in {
         "Albuquerque, NM": "abq, burque",
-        "Atlanta, GA": "atl, hotlanta, atlanta metro, a town",
+        "Atlanta, GA": "atl, hotlanta",
         "Austin, TX": "atx",
         "Baltimore, MD": "bmore, b more, charm city",
         "Boston, MA": "beantown, bean town, southie",
@@ -27,7 +27,7 @@ NICKNAMES = {
         "Denver, CO": "mile high city, mile high",
         "Detroit, MI": "motor city, motown",
         "Dukes County, MA": "marthas vineyard",
-        "Fort Lauderdale, FL": "broward",
+        "Fort Lauderdale, FL": "broward, south florida, s florida, south fl, soflo, sofla",
         "Houston, TX": "htx, hou, htown, h town, houtx, space city, bayou city, clutch city",
         "Indianapolis, IN": "indy, naptown",
         "Jacksonville, FL": "jax",
@@ -35,7 +35,8 @@ NICKNAMES = {
         "Kauai County, HI": "kauai",
         "Honolulu, HI": "oahu",
         "Las Vegas, NV": "vegas, sin city",
-        "Los Angeles, CA": "dtla, lax, city of angels, hollywood, san fernando valley, venice beach",
+        "Los Angeles, CA": """dtla, lax, city of angels, hollywood, hollyweird, tinseltown,
+            la la land, lala land, san fernando valley, venice beach""",
         "Maui County, HI": "maui",
         "McAllen, TX": "rgv, rio grande valley",
         "Miami, FL": "south beach, dade county, miami dade",
@@ -49,7 +50,7 @@ NICKNAMES = {
         "Oakland, CA": "east bay",
         "Oklahoma City, OK": "okc",
         "Orange County, CA": "orange county, oc",
-        "Philadelphia, PA": "philly, phila, phl, city of brotherly love",
+        "Philadelphia, PA": "philly, phila, city of brotherly love",
         "Phoenix, AZ": "phx, valley of the sun",
         "Pittsburgh, PA": "pgh",
         "Portland, OR": "pdx, portlandia, rip city",
@@ -68,19 +69,22 @@ NICKNAMES = {
     }.items()
 }
 
-# Names of states that, alone, usually mean a city.
+# Names of states, or of their parts, that alone usually mean a city.
 STATES_AS_CITIES = {
     "la": "Los Angeles, CA",
     "l a": "Los Angeles, CA",
     "new york": "New York City, NY",
+    **dict.fromkeys(_listed("socal, so cal, southern california"), "Los Angeles, CA"),
     "newyork": "New York City, NY",
 }
 
+_PARTS_OF_A_STATE = _listed("upstate, rural, central, northern, southern, eastern, western")
 STATE_SPELLINGS = {
     "AL": ["ala"],
     "AR": ["ark"],
     "AZ": ["ariz"],
-    "CA": _listed("calif, cali, cal, socal, so cal, norcal, nor cal"),
+    "LA": ["l a"],
+    "CA": _listed("calif, cali, cal, socal, so cal, southern california, norcal, nor cal"),
     "CO": ["colo"],
     "CT": ["conn"],
     "DC": [
@@ -102,8 +106,9 @@ STATE_SPELLINGS = {
     "NJ": ["jersey"],
     "NV": ["nev"],
     "NY": [
+        "nys",
         "new york state",
-        *(f"{part} new york" for part in ("upstate", "western", "central", "northern")),
+        *(f"{part} new york" for part in _PARTS_OF_A_STATE),
     ],
     "OK": ["okla"],
     "OR": ["ore"],
@@ -123,17 +128,18 @@ STATES_AS_WORDS = _listed(
 )
 
 USA = _listed(
-    """usa, us, u s, u s a, america, united states, united states of america, estados unidos,
-    eeuu, ee uu"""
+    """usa, us, u s, u s a, america, united states, united states of america, estados unidos, eeuu,
+    ee uu"""
 )
 
 # Countries and provinces under names that GeoNames' tables do not have.
 FOREIGN = _listed(
-    """uk, u k, britain, great britain, holland, netherlands, korea, uae, ksa, brasil, espana,
-    italia, deutschland, schweiz, sverige, norge, danmark, polska, turkiye, pilipinas, africa,
-    asia, europe, south america, central america, latin america"""
+    """uk, u k, britain, great britain, holland, netherlands, nederland, korea, uae, ksa, brasil,
+    espana, italia, deutschland, schweiz, sverige, norge, danmark, polska, turkiye, pilipinas,
+    africa, asia, europe, south america, central america, latin america, cheshire, devon, essex,
+    kent, lancashire, middlesex, suffolk, surrey, sussex, yorkshire, ab, bc, b c, ont, qc, nsw, qld,
+    vic"""
 )
-PROVINCE_CODES = _listed("ab, bc, b c, mb, nb, ns, on, ont, qc, sk, nsw, qld, vic, tas, eng, df")
 
 # Recency: how near to the present the place beside these words is.
 BEFORE_A_PLACE = {
@@ -159,7 +165,7 @@ FILLER = _listed(
     central, northern, southern, eastern, western, northeast, northwest, southeast, southwest,
     northside, southside, eastside, westside, side, upstate, coastal, beautiful, sunny, historic,
     lovely, fabulous, old, somewhere, mostly, usually, sometimes, home, earth, planet earth, world,
-    worldwide, everywhere, global, baby, ish, girl, boy, guy, strong, proud"""
+    worldwide, everywhere, global, baby, ish, girl, boy, guy, strong, proud, in america"""
 )
 
 # Towns whose names, with no state beside them, are more often something else.
@@ -170,21 +176,24 @@ ORDINARY = _listed(
     energy, enterprise, faith, fountain, freedom, friendship, golden, grapevine, green, happy,
     harmony, heaven, hell, hercules, hermitage, holiday, homestead, hope, humble, hurricane,
     imperial, independence, jupiter, justice, keystone, lake, lakeside, liberal, liberty, love,
-    magna, marina, mars, meads, meridian, mid city, midway, mission, moody, moon, mountain,
-    mustang, normal, opportunity, orange, orchards, overland, pace, paradise, paramount, parkside,
-    parkway, parole, pearl, plantation, plum, prosper, republic, revere, ridge, rural, sandy,
-    savage, seaside, shoreline, sparks, speedway, spring, star, sulphur, sunrise, sunset,
-    sunshine, superior, surprise, sycamore, temple, tri cities, union, unity, university, utopia,
-    valley, venus, vineyard, vista, walnut, welcome, woodland, zion, south park, sleepy hollow,
-    west end, east end, north end, south end, east side, west side, north side, south side,
-    north shore, south shore, old town, chinatown, the valley, the hills, financial district,
-    city center, town center, east village, west village, little italy, university park"""
+    magna, marina, mars, meads, meridian, mid city, midway, mission, moody, moon, mountain, mustang,
+    normal, opportunity, orange, orchards, overland, pace, paradise, paramount, parkside, parkway,
+    parole, pearl, plantation, plum, pittsburg, prosper, republic, revere, ridge, rural, sandy,
+    savage, seaside, shoreline, sparks, speedway, spring, star, sulphur, sunrise, sunset, sunshine,
+    superior, surprise, sycamore, temple, tri cities, union, unity, university, utopia, valley,
+    venus, vineyard, vista, walnut, welcome, woodland, zion, south park, sleepy hollow, west end,
+    east end, north end, south end, east side, west side, north side, south side, north shore,
+    south shore, old town, chinatown, the valley, the hills, financial district, city center,
+    town center, east village, west village, little italy, university park, on top of the world,
+    the village, black forest, golden gate, country club, four corners, lincoln park, hyde park,
+    south bay, mount sinai, pleasant grove, green valley, sun valley"""
 )
 
 # Large cities whose names are also people's or things', and so cannot be picked out of a sentence.
 ALSO_OTHER_THINGS = _listed(
     """austin, buffalo, chandler, charlotte, garland, gilbert, henderson, irving, lincoln, madison,
     mesa, montgomery, phoenix, queens, columbus, riverside, anchorage, fremont, modesto, reno,
-    santa ana, st paul, chi, bk, bx, oc, kc, lax, indy, a town, big d, mile high, hou, cle, msp,
-    dmv, motown, hollywood, east bay, bay area, south beach, long island, s f, b more"""
+    santa ana, st paul, chi, bk, bx, oc, kc, lax, indy, big d, mile high, hou, cle, msp, dmv,
+    motown, hollywood, east bay, bay area, south beach, long island, s f, b more, cypress,
+    providence, plano, fontana, irvine, ogden, stockton, durham, worcester, lakeland, jax"""
 )

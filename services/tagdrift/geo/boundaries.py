@@ -14,7 +14,7 @@ PIER_KM = 1.0
 
 
 class BoundariesFile(msgspec.Struct):
-    """Counties hold polygons, which hold rings, which hold vertices: int32 offsets, GeoArrow's way."""
+    """Counties hold polygons, which hold rings, which hold vertices, by int32 offsets."""
 
     county_offsets: bytes
     polygon_offsets: bytes
@@ -24,7 +24,7 @@ class BoundariesFile(msgspec.Struct):
 
 
 class Boundaries:
-    """Exact tests of points against counties. Prepared polygons must stay on one thread."""
+    """Exact tests of points against counties. Not for two threads at once."""
 
     def __init__(self) -> None:
         stored = unpack("boundaries", BoundariesFile)
@@ -78,7 +78,7 @@ class Boundaries:
         first, last = self._county_offsets[county : county + 2]
         polygons = self._polygon_offsets[first : last + 1]
         rings = self._ring_offsets[polygons[0] : polygons[-1] + 1]
-        zigzag = np.stack(self._planes[:, rings[0] : rings[-1]], -1).view("<i4")[..., 0]
+        zigzag = self._planes[:, rings[0] : rings[-1]].transpose(1, 2, 0).copy().view("<i4")[..., 0]
         lonlat = ((zigzag >> 1) ^ -(zigzag & 1)).cumsum(0) / STEPS_PER_DEGREE
         offsets = rings - rings[0], polygons - polygons[0], np.array([0, last - first])
         shape = shapely.from_ragged_array(shapely.GeometryType.MULTIPOLYGON, lonlat, offsets)[0]

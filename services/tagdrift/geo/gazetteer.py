@@ -24,7 +24,6 @@ class Kind(IntEnum):
     STATE = auto()
     USA = auto()
     FOREIGN = auto()
-    FOREIGN_CODE = auto()  # "CR", "PHL": too short to mean a country except after a city
     ZIP = auto()
 
 
@@ -39,17 +38,20 @@ class Meaning(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     namesakes_abroad: bool = False
     recency: int = 0  # of a WHEN: above zero for where the author is, below for where they were
     follows: bool = False  # a WHEN that may come after its place: "Houston born"
+    continues: bool = False  # a longer phrase starts with this one
 
 
 class Gazetteer(msgspec.Struct):
     meanings: list[Meaning]
     phrases: dict[str, int]  # words joined by spaces, to an index of `meanings`
-    unfinished: frozenset[str]  # the first words of longer phrases
-    # By postal code, then by name without spaces, to a county. "US" has names one US city owns.
+    # By postal code, then by name without spaces, to a county.
+    # Large towns are also under their `misspelling_key`.
     towns: dict[str, dict[str, int]]
     state_spellings: dict[str, str]  # without spaces, to a postal code
     zip_codes: dict[str, int]  # to an index of `meanings`
-    ordinary: frozenset[str]  # towns whose names are everyday words
+    cues: frozenset[str]  # a text with none of these words and no ZIP code names no county
+    stock_answers: dict[str, int]  # what common texts, without their spaces, come to
+    ordinary: frozenset[str]  # small towns whose names are everyday words
 
 
 _UNSPOKEN = re.compile("[\u0300-\u036f\u02bb\u02bc\u2018\u2019\u200b-\u200d\ufe0f]")
@@ -58,7 +60,7 @@ _ONWARDS = re.compile("[→⇒⇨⟶➔➙-➾▶►»✈👉🔜🛫]")
 
 def _ascii_table() -> bytes:
     table = bytearray(b"/" * 256)
-    for character in string.ascii_letters + string.digits + ",>":
+    for character in string.ascii_letters + string.digits + ",>\n":
         table[ord(character)] = ord(character.lower())
     for character in ' \t.-_#&"':
         table[ord(character)] = ord(" ")
@@ -68,12 +70,21 @@ def _ascii_table() -> bytes:
 _ASCII_TABLE = _ascii_table()
 
 
-def plain(text: str) -> str:
-    """Lower-case ASCII words and spaces, with "," for commas, ">" for arrows, "/" for the rest."""
-    if not text.isascii():
-        text = _ONWARDS.sub(">", _UNSPOKEN.sub("", unicodedata.normalize("NFKD", text)))
-    return text.encode("ascii", "replace").translate(_ASCII_TABLE, b"'").decode()
+def plain_lines(texts: list[str]) -> list[str]:
+    """Each text as lower-case ASCII words, with "," for a comma, ">" for an arrow, else "/"."""
+    lines = [text if text.isascii() and text.isprintable() else _unadorned(text) for text in texts]
+    # One pass over the whole batch costs far less than one over each text.
+    block = "\n".join(lines).encode("ascii", "replace").translate(_ASCII_TABLE, b"'").decode()
+    for mark in ",/>":
+        block = block.replace(mark, f" {mark} ")
+    return block.split("\n") if texts else []
 
 
-def words(plain_text: str) -> list[str]:
-    return plain_text.replace(",", " , ").replace("/", " / ").replace(">", " > ").split()
+def _unadorned(text: str) -> str:
+    bare = _UNSPOKEN.sub("", unicodedata.normalize("NFKD", text))
+    return _ONWARDS.sub(">", bare).replace("\n", "/")
+
+
+def misspelling_key(name: str) -> str:
+    """What a name keeps when its letters are swapped, doubled or undoubled."""
+    return f"{name[:1]}~{''.join(sorted(set(name)))}"

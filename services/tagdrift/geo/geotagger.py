@@ -1,15 +1,14 @@
 """Puts posts in counties: by exact point, else by place, else by the author's profile."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tagdrift.geo import names
 from tagdrift.geo.gazetteer import ABROAD, TOO_LARGE
-from tagdrift.geo.grid import Grid
-from tagdrift.geo.names import Names
+from tagdrift.geo.grid import grid
 from tagdrift.geo.regions import KM_PER_DEGREE, NO_COUNTY
 
 if TYPE_CHECKING:
@@ -26,13 +25,14 @@ LARGEST_CITY_KM = 150
 
 
 class Geotagger:
-    """Counties are nodes of `tree()`, or -1. Each index loads at first use; use one per thread.
+    """Counties are nodes of `tree()`, or -1. Each index loads at first use.
 
     `strict` places only profiles of the form "City, State", as Ruiz et al. (2013) do.
     """
 
     def __init__(self, strict: bool = False) -> None:
-        self._strict = strict
+        self._profiles = names.NameCache(names.strict_profiles if strict else names.profiles)
+        self._place_names = names.NameCache(names.place_names)
 
     def locate(self, posts: "Posts") -> tuple[NDArray[np.int16], NDArray[np.uint8]]:
         """Each post's county, and the index in METHODS of what gave it.
@@ -59,18 +59,15 @@ class Geotagger:
     def points(self, lonlat: ArrayLike) -> NDArray[np.int16]:
         """The county of each of [n, 2] points; one just off a US shore gets the nearest."""
         lon, lat = np.asarray(lonlat, np.float64).reshape(-1, 2).T
-        return self._grid.counties(lon, lat)
+        return grid().counties(lon, lat)
 
     def profiles(self, profiles: Sequence[str]) -> NDArray[np.int16]:
         """The county that each profile string names."""
-        if not any(profiles):
-            return np.full(len(profiles), NO_COUNTY, np.int16)
-        names = self._strict_names if self._strict else self._names
-        return np.maximum(_look_up(names, profiles), NO_COUNTY)
+        return np.maximum(self._profiles.counties(profiles), NO_COUNTY)
 
     def _places(self, places: "Places") -> tuple[NDArray[np.int16], NDArray[np.bool_]]:
         """Each place's county, and whether it says where the post was, be that abroad."""
-        named = _look_up(self._names, places.name)
+        named = self._place_names.counties(places.name)
         county = np.maximum(named, NO_COUNTY)
         answered = (named >= 0) | (named == ABROAD)
         rows = np.flatnonzero(np.isfinite(places.box).all(1))
@@ -86,30 +83,11 @@ class Geotagger:
         km = np.maximum(width * np.cos(np.radians(lat)), abs(north - south)) * KM_PER_DEGREE
         city_sized = km <= np.where(named == TOO_LARGE, SMALLEST_STATE_KM, LARGEST_CITY_KM)
         # A name beats the centre of its box, which may be at sea or over a county line.
-        left, bottom, right, top = self._grid.county_boxes.take(named, axis=0).T
+        left, bottom, right, top = grid().county_boxes.take(named, axis=0).T
         overlaps = (west <= right) & (east >= left) & (south <= top) & (north >= bottom)
         by_name = (named >= 0) & overlaps & (km > VENUE_KM) & city_sized
         county = np.where(by_name, named, np.int16(NO_COUNTY))
         rows = np.flatnonzero(city_sized & ~by_name)
         if len(rows):
-            county[rows] = self._grid.counties(west[rows] + width[rows] / 2, lat[rows])
+            county[rows] = grid().counties(west[rows] + width[rows] / 2, lat[rows])
         return county, city_sized
-
-    def _county_at(self, lon: float, lat: float) -> int:
-        return int(self.points([lon, lat])[0])
-
-    @cached_property
-    def _grid(self) -> Grid:
-        return Grid()
-
-    @cached_property
-    def _names(self) -> Names:
-        return Names(self._county_at, strict=False)
-
-    @cached_property
-    def _strict_names(self) -> Names:
-        return Names(self._county_at, strict=True)
-
-
-def _look_up(names: Names, texts: Sequence[str]) -> NDArray[np.int16]:
-    return np.fromiter(map(names.__getitem__, texts), np.int16, len(texts))

@@ -1,6 +1,7 @@
 """Points to counties: a raster answers most, and exact polygons answer where a border runs."""
 
-from functools import cached_property
+import threading
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -39,6 +40,8 @@ class Grid:
         self.county_boxes = np.frombuffer(stored.county_boxes, np.float64).reshape(-1, 4)
         self._tile_at = np.frombuffer(stored.tile_at, np.uint16).reshape(ROWS // TILE, -1)
         self._tiles = np.frombuffer(stored.tiles, np.int16).reshape(-1, TILE, TILE)
+        # Shapely drops the GIL, and a prepared polygon builds its index on first use.
+        self._polygon_lock = threading.Lock()
         self._on_shore = np.frombuffer(stored.on_shore, bool)
         candidates = np.frombuffer(stored.candidates, np.int16)
         self._candidates = candidates.reshape(len(self._on_shore), -1)
@@ -56,7 +59,8 @@ class Grid:
         county_count = len(self.county_boxes)
         rows = np.flatnonzero(found >= county_count)
         if len(rows):
-            found[rows] = self._exactly(found[rows] - county_count, lon[rows], lat[rows])
+            with self._polygon_lock:
+                found[rows] = self._exactly(found[rows] - county_count, lon[rows], lat[rows])
         return found
 
     def _exactly(
@@ -68,6 +72,11 @@ class Grid:
         if len(afloat):
             found[afloat] = self._boundaries.beside(candidates[afloat], lon[afloat], lat[afloat])
         return found
+
+
+@cache
+def grid() -> Grid:
+    return Grid()
 
 
 def _cell(degrees: NDArray[np.float64], cells: int) -> NDArray[np.intp]:

@@ -1,17 +1,22 @@
 """Reads free text that is more than one name: "born in Houston, now Brooklyn NY 🗽"."""
 
+import math
+from functools import cache
+
 import msgspec
 
 from tagdrift.geo.gazetteer import ABROAD, TOO_LARGE, Gazetteer, Kind, Meaning
-from tagdrift.geo.regions import NO_COUNTY
+from tagdrift.geo.phrases import NUMBER, cut
+from tagdrift.geo.regions import EARTH_RADIUS_KM, NO_COUNTY, tree, unit_vectors
 
 # Local names, since looking a member up on its enum costs more than the rule that uses it.
-UNKNOWN, FILLER, COMMA, BREAK, WHEN, CITY, STATE, USA, FOREIGN, FOREIGN_CODE, ZIP = Kind
+UNKNOWN, FILLER, COMMA, BREAK, WHEN, CITY, STATE, USA, FOREIGN, ZIP = Kind
 
 LONGEST_NAME_WORDS = 6
+LONGEST_CODE = 3
+SAME_AREA_KM = 100
 DENIED = -9  # the recency of "not Houston"
 
-_UNKNOWN, _NUMBER, _EDGE = Meaning(UNKNOWN), Meaning(FILLER), Meaning(BREAK)
 _CLAUSE_ENDS = frozenset({COMMA, BREAK, USA, ZIP})
 
 
@@ -35,19 +40,21 @@ class Sentence:
         self._mentions: list[Mention] = []
         self._recency = 0  # what the next place will get
         self._settled = 0  # phrases up to here belong to a "City, State" already
-        self._phrases, self._meanings = _cut(gazetteer, words)
+        self._phrases, self._meanings = cut(gazetteer, words)
 
     def county(self) -> int:
         """Where the author is now: a county, NO_COUNTY, ABROAD or TOO_LARGE."""
         for at, meaning in enumerate(self._meanings):
             rule = _RULES.get(meaning.kind)
-            if rule:
+            if rule and at > self._settled:
                 rule(self, at, meaning)
         if not self._mentions:
             return NO_COUNTY
-        best = max(self._mentions, key=_preference)
-        moved_somewhere_unknown = best.recency < 0 < self._recency
-        return NO_COUNTY if moved_somewhere_unknown or best.recency == DENIED else best.county
+        best = self._mentions[0] if len(self._mentions) == 1 else _likeliest(self._mentions)
+        moved_somewhere_unknown = best is not None and best.recency < 0 < self._recency
+        if best is None or best.recency == DENIED or moved_somewhere_unknown:
+            return NO_COUNTY
+        return best.county
 
     def _when(self, at: int, when: Meaning) -> None:
         last = self._mentions[-1] if self._mentions else None
@@ -60,18 +67,18 @@ class Sentence:
     def _city(self, at: int, city: Meaning) -> None:
         if not (city.distinctive or self._stands_alone(at)):
             return
-        doubtful = city.namesakes_abroad or not city.distinctive
-        if doubtful and self._meanings[at + 1].kind is COMMA and self._meanings[at + 2] is _UNKNOWN:
-            return  # "Boston, Lincolnshire"
+        if (city.namesakes_abroad or not city.distinctive) and self._has_strange_qualifier(
+            at, city
+        ):
+            return
         district = self._qualified(at)
         within = district and district.city and not district.city.distinctive  # "Ridgewood, Queens"
         self._add(city.county, district.first if district and within else at, at, city)
 
     def _state(self, at: int, state: Meaning) -> None:
         if not state.distinctive and self._meanings[at + 1].kind not in _CLAUSE_ENDS:
-            if state.county != NO_COUNTY:
-                self._city(at, state)  # "LA born"
-            return  # "hope in God"
+            self._state_or_word(at, state)
+            return
         if self._town_before(at, state.state) or self._town_after(at, state.state):
             return
         before = self._qualified(at)
@@ -79,27 +86,32 @@ class Sentence:
             self._settle(before.county, before.first, at)  # "Philly, PA"
         elif state.county != NO_COUNTY and self._means_its_city(at, state):
             self._add(state.county, at, at, state)
-        elif before and before.city:
+        elif before and before.city and before.city.kind is CITY:
             self._add(TOO_LARGE, before.first, at)  # "Fresno, Maine" is not in California
         elif not (before and before.county >= 0):
             self._add(TOO_LARGE, at, at)
 
-    def _usa(self, at: int, _: Meaning) -> None:
-        self._town_before(at, "US")
+    def _state_or_word(self, at: int, state: Meaning) -> None:
+        """A code such as "ME" or "LA" in mid-clause, where it may be just a word."""
+        follows_a_place = self._meanings[at - 1].kind in (COMMA, CITY)
+        may_qualify = follows_a_place and self._phrases[at] not in ("in", "or")
+        if may_qualify and self._town_before(at, state.state):
+            return  # "Portland, ME lobster country"
+        if state.county != NO_COUNTY:
+            self._city(at, state)  # "LA born"
 
-    def _foreign(self, at: int, foreign: Meaning) -> None:
+    def _foreign(self, at: int, _: Meaning) -> None:
         before = self._qualified(at)
         if before and before.city:
-            if foreign.kind is FOREIGN or self._stands_alone(at):
-                self._add(ABROAD, before.first, at)  # "Toledo, Spain"
-        elif foreign.kind is FOREIGN and self._stands_alone(at):
+            self._add(ABROAD, before.first, at)  # "Toledo, Spain"
+        elif self._stands_alone(at):
             self._add(ABROAD, at, at)
 
     def _zip(self, at: int, code: Meaning) -> None:
         before = self._qualified(at)
         if before and self._meanings[before.last].state == code.state:
             self._settle(code.county, before.first, at)
-        elif all(meaning is code or meaning.kind in _CLAUSE_ENDS for meaning in self._meanings):
+        elif all(other is NUMBER or other.kind in _CLAUSE_ENDS for other in self._meanings):
             self._add(code.county, at, at)  # other countries have five digits too
 
     def _town_before(self, at: int, state: str) -> bool:
@@ -108,7 +120,7 @@ class Sentence:
         while last > self._settled and meanings[last].kind in (COMMA, BREAK):
             last -= 1
         comma = meanings[last + 1].kind is COMMA
-        if meanings[last + 1].kind is BREAK and meanings[last].distinctive:
+        if meanings[last + 1].kind is BREAK and (last > 1 or meanings[last].kind is not UNKNOWN):
             return False  # "Houston / MS" is two places
         towns, name, found = self._gazetteer.towns[state], "", None
         for first in range(last, max(self._settled, last - LONGEST_NAME_WORDS), -1):
@@ -116,12 +128,14 @@ class Sentence:
                 break
             name = self._phrases[first].replace(" ", "") + name
             if name not in towns:
+                if not found and meanings[first].kind is CITY and meanings[first].state == state:
+                    found = meanings[first].county, first  # "Napa Valley, CA"
                 continue
             if name in self._gazetteer.ordinary:  # "West, Texas", but not "West Texas"
                 trusted = comma and meanings[first - 1].kind in (COMMA, BREAK, WHEN)
             else:  # not the "Valley" of "Hidden Valley, TX"
                 trusted = first < last or meanings[first].kind is CITY
-                trusted = trusted or meanings[first - 1] is not _UNKNOWN
+                trusted = trusted or meanings[first - 1].kind is not UNKNOWN
             if trusted:
                 found = towns[name], first
         if found:
@@ -138,22 +152,38 @@ class Sentence:
             return False
         if self._meanings[3].kind in (STATE, FOREIGN):
             return False
-        self._settle(county, at, at)
+        self._settle(county, at, len(self._phrases) - 1)
         return True
 
     def _means_its_city(self, at: int, state: Meaning) -> bool:
-        """ "New York" is the city, but not in "Smalltown, New York" or "New York, USA"."""
+        """Alone, "New York" is the city; in "Smalltown, New York" or "TX / New York" it is not."""
         meanings = self._meanings
         if state.state == "DC":
             return True
-        before = at - 2 if meanings[at - 1].kind is COMMA else at - 1
-        after = at + 2 if meanings[at + 1].kind is COMMA else at + 1
-        if meanings[before] is _UNKNOWN and (before < at - 1 or not state.distinctive):
+        if meanings[at - 1].kind is COMMA and meanings[at - 2].kind is UNKNOWN:
             return False
-        return meanings[after].kind is not USA
+        if meanings[at - 1].kind is UNKNOWN and not state.distinctive:
+            return False
+        return not any(
+            other.kind is USA or (other.kind is STATE and other.county == NO_COUNTY)
+            for other in meanings[max(at - 2, 0) : at + 3]
+        )
+
+    def _has_strange_qualifier(self, at: int, city: Meaning) -> bool:
+        """As in "Boston, Lincolnshire", "San Jose CR" and "San Antonio de Padua"."""
+        if self._meanings[at + 1].kind is COMMA:
+            return self._is_strange(at + 2) and self._meanings[at + 2].state != city.state
+        return self._is_strange(at + 1) and len(self._phrases[at + 1]) <= LONGEST_CODE
 
     def _stands_alone(self, at: int) -> bool:
-        return self._meanings[at - 1] is not _UNKNOWN and self._meanings[at + 1] is not _UNKNOWN
+        return not (self._is_strange(at - 1) or self._is_strange(at + 1))
+
+    def _is_strange(self, at: int) -> bool:
+        """An unknown word, or a state's code used as a word: the "de" of "Mesa de Otay"."""
+        meaning = self._meanings[at]
+        if meaning.kind is STATE and not meaning.distinctive and self._phrases[at] != "in":
+            return self._meanings[at + 1].kind is UNKNOWN
+        return meaning.kind is UNKNOWN
 
     def _qualified(self, at: int) -> Mention | None:
         """The place that the phrase `at` comes straight after, or after one comma."""
@@ -181,38 +211,27 @@ _RULES = {
     WHEN: Sentence._when,
     CITY: Sentence._city,
     STATE: Sentence._state,
-    USA: Sentence._usa,
     FOREIGN: Sentence._foreign,
-    FOREIGN_CODE: Sentence._foreign,
     ZIP: Sentence._zip,
 }
 
 
-def _preference(mention: Mention) -> tuple[int, bool, int]:
-    """The most recent; then anything before a mere state; then a route's end, or a list's head."""
-    order = mention.first if mention.recency > 0 else -mention.first
-    return mention.recency, mention.county != TOO_LARGE or mention.recency > 0, order
+def _likeliest(mentions: list[Mention]) -> Mention | None:
+    """The most recent place: a route's end, or the head of a list that keeps to one area."""
+    recency = max(mention.recency for mention in mentions)
+    latest = [mention for mention in mentions if mention.recency == recency]
+    if recency > 0:
+        return latest[-1]
+    towns = [mention for mention in latest if mention.county >= 0]
+    if not towns or (latest[0].county == ABROAD and towns[0].city):
+        return latest[0]  # "Costa Rica, San Jose"
+    head, *others = (_centres_km()[town.county] for town in towns)
+    if any(math.dist(head, other) > SAME_AREA_KM for other in others):
+        return None  # "NYC / LA" is a guess
+    return towns[0]
 
 
-def _cut(gazetteer: Gazetteer, words: list[str]) -> tuple[list[str], list[Meaning]]:
-    """Phrases and their meanings, with breaks at both ends so that each has neighbours."""
-    known, unfinished = gazetteer.phrases, gazetteer.unfinished
-    phrases, meanings = [""], [_EDGE]
-    start, count = 0, len(words)
-    while start < count:
-        phrase = longer = words[start]
-        start = end = start + 1
-        while end < count and longer in unfinished:
-            longer = f"{longer} {words[end]}"
-            end += 1
-            if longer in known:
-                phrase, start = longer, end
-        phrases.append(phrase)
-        if phrase in known:
-            meanings.append(gazetteer.meanings[known[phrase]])
-        elif phrase in gazetteer.zip_codes:
-            meanings.append(gazetteer.meanings[gazetteer.zip_codes[phrase]])
-        else:
-            meanings.append(_NUMBER if phrase.isdigit() else _UNKNOWN)
-    meanings.append(_EDGE)
-    return phrases, meanings
+@cache
+def _centres_km() -> list[list[float]]:
+    """In three dimensions, where one distance is far quicker to take than by numpy."""
+    return (EARTH_RADIUS_KM * unit_vectors(tree().lonlat)).tolist()
