@@ -51,8 +51,8 @@ def test_every_format_and_codec_reads_back_as_the_same_posts(tmp_path, form, nam
 
 @pytest.mark.parametrize("size", [1000, 1500, 3000])
 def test_tweets_have_the_size_asked_for(size):
-    written = sum(map(len, stream(small(tweet_bytes=size, days=6))))
-    assert written / 4200 == pytest.approx(size, rel=0.06)
+    written = sum(map(len, stream(small(tweet_bytes=size, days=3, posts_per_day=10_000))))
+    assert written / 30_000 == pytest.approx(size, rel=0.05)
 
 
 def test_entities_point_at_their_hashtags():

@@ -27,6 +27,7 @@ _OUTLIER_DENSITY = 0.01
 _PAIR_WEIGHT = 0.67  # consecutive pairs share a day, so they are not independent
 # Only a few zones are large enough for wobble to shift them by a share that matters.
 _CHANCES = 4
+_BUSIEST = 128  # places learned from at each level; smaller ones cannot shift a share
 _LAG = 3
 # Dispersions, which are about 2 * wobble ** 2: 0.08 for 20% a day.
 _WHOLESALE = 0.3
@@ -106,17 +107,23 @@ def _dispersion(early: Floats, late: Floats) -> Floats:
 def _variance(early: Floats, late: Floats, level: _Level) -> float:
     """The posterior mean plus one deviation: a short history errs toward more wobble."""
     both = early + late
-    group_size = np.maximum(both[:, level.groups], 1)
-    weight = both[:, level.places] / group_size
-    late_share = late[:, level.groups] / group_size
-    information = both[:, level.places] * late_share * (1 - late_share)
-    crowding = np.array([np.bincount(level.groups, row**2)[level.groups] for row in weight])
+    usual = both.sum(axis=0)
+    usual_weight = usual[level.places] / np.maximum(usual[level.groups], 1)
+    busiest = np.argsort(-usual[level.places], kind="stable")[:_BUSIEST]
+    places, groups = level.places[busiest], level.groups[busiest]
 
+    group_size = np.maximum(both[:, groups], 1)
+    weight, late_share = both[:, places] / group_size, late[:, groups] / group_size
+    information = both[:, places] * late_share * (1 - late_share)
     seen = information * (1 - weight) >= 1
-    excess = (late[:, level.places] - both[:, level.places] * late_share)[seen]
-    information, weight, crowding = information[seen], weight[seen], crowding[seen]
+    excess = (late[:, places] - both[:, places] * late_share)[seen]
+    information, weight = information[seen], weight[seen]
+    # A place that is much of its group takes the group along, and so seems to wobble less.
+    crowding = np.bincount(level.groups, usual_weight**2)[groups]
+    exposure = np.broadcast_to(1 - 2 * usual_weight[busiest] + crowding, seen.shape)[seen]
+
     residual = excess / information  # about the change in log share, against the group's
-    spread = (1 - weight) / information + np.outer(_SIZES**2, 1 - 2 * weight + crowding)
+    spread = (1 - weight) / information + np.outer(_SIZES**2, exposure)
     density = np.exp(-(residual**2) / (2 * spread)) / np.sqrt(2 * np.pi * spread)
     # The residuals of a group sum to zero, which takes one degree of freedom from it.
     log_posterior = (

@@ -7,7 +7,6 @@ from functools import cache
 
 import numpy as np
 
-from tagdrift.posts import decode_records, encode_flat
 from tagdrift.settings.simulation import Simulation
 from tagdrift.simulate import templates
 from tagdrift.simulate.columns import DayTables, Rows, Strings, clock, fill, strings, weave, where
@@ -31,8 +30,7 @@ def render(day: Day, settings: Simulation) -> Iterator[bytes]:
             case "csv":
                 yield _csv(rows, day.date).encode()
             case "flat":
-                lines = _v1(rows, day.date, _padding(0)).encode().splitlines()
-                yield b"\n".join([*encode_flat(decode_records(lines).posts), b""])
+                yield _flat(rows).encode()
 
 
 def _json_escape(text: str) -> str:
@@ -91,6 +89,18 @@ def _csv(rows: Rows, day: date) -> str:
         "place": where(rows.has_place, rows.places(templates.CSV_PLACE), templates.CSV_NO_PLACE),
     }
     return weave(templates.CSV, columns)
+
+
+def _flat(rows: Rows) -> str:
+    columns = {
+        **rows.post,
+        "ms": strings(rows.time_ms.tolist()),
+        "hashtags": rows.entities(templates.FLAT_HASHTAG),
+        "retweet": strings(["", templates.FLAT_RETWEET])[rows.retweet.astype(int)],
+        "point": where(rows.has_point, fill(templates.FLAT_POINT, rows.point)),
+        "place": where(rows.has_place, rows.places(templates.FLAT_PLACE)),
+    }
+    return weave(templates.FLAT, columns)
 
 
 def _iso_time(rows: Rows, day: date) -> Strings:

@@ -86,6 +86,15 @@ V2_ORIGINAL = (
     '"text":"$text$tags"}]'
 )
 
+FLAT = (
+    '{"id":"$id","time_ms":$ms,"author":"$author","text":"$prefix$text$tags",'
+    '"hashtags":[$hashtags]$retweet$point$place,"profile":"$profile"}\n'
+)
+FLAT_HASHTAG = '"$tag"'
+FLAT_RETWEET = ',"retweet":true'
+FLAT_POINT = ',"point":[$lon,$lat]'
+FLAT_PLACE = ',"place":{"name":"$town, $state","box":[$west,$south,$east,$north]}'
+
 # The columns of twarc-csv that matter here.
 CSV_HEADER = (
     "id,created_at,author_id,text,referenced_tweets.retweeted.id,author.location,"
