@@ -18,8 +18,6 @@ from tagdrift.simulate import DEMO, write
 from tagdrift.web.report import write_report
 from tests.web.browser import chromium
 
-FIRST_DAY_S = 1_709_251_200
-
 
 def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
@@ -41,9 +39,15 @@ def run() -> Iterator[Row]:
         report, cpu_s, totals = _report_of(tours)
         assert totals["alerts"] == 1000
         ours = f"{_megabytes(report):.1f} MB, written in {cpu_s:.2f} s"
-        list_s, alert_s = _seconds_to_open(report, totals["alerts"])
-        yield Row("Opening a report of 1,000 alerts", ours, "", list_s, " s", at_most=2)
-        yield Row("Opening it at one alert's maps", "", "", alert_s, " s", at_most=2)
+        first = json.loads(
+            (tours.with_suffix("") / "alerts.jsonl").read_bytes().partition(b"\n")[0]
+        )
+        for work, view, sign in [
+            ("Opening a report of 1,000 alerts", "alerts", "text=1,000 alerts"),
+            ("Opening it at one alert's maps", f"alerts/{first['id']}", ".arrow"),
+        ]:
+            wall_s, tab_s = _seconds_to_open(f"{report.as_uri()}#/{view}", sign)
+            yield Row(work, f"{ours}; {tab_s:.2f} s of the tab's CPU", "", wall_s, " s", at_most=2)
 
 
 def _write_tours(path: Path, hashtags: int, days: int, lone_hashtags: int = 0) -> None:
@@ -66,11 +70,12 @@ def _write_tours(path: Path, hashtags: int, days: int, lone_hashtags: int = 0) -
             counties = draw(everywhere, 150) + draw(regions.counties(state), 150)
             text = f"The doors open at seven and the line is already round the block #tour{number}"
             posts += [(day, county, text) for county in counties]
-    seconds = random.integers(0, 86_400, len(posts)).tolist()
+    minutes = random.integers(0, 1440, len(posts)).tolist()
+    clock = [f"{minute // 60:02}:{minute % 60:02}" for minute in minutes]
     with path.open("w") as file:
         file.write("id,created_at,latitude,longitude,text\n")
         file.writelines(
-            f"{n + 1},{FIRST_DAY_S + day * 86_400 + seconds[n]},{spots[county]},{text}\n"
+            f"{n + 1},2024-03-{day + 1:02}T{clock[n]}:00Z,{spots[county]},{text}\n"
             for n, (day, county, text) in enumerate(posts)
         )
 
@@ -83,25 +88,24 @@ def _report_of(posts: Path) -> tuple[Path, float, dict]:
     return report, cpu_s, totals
 
 
-def _seconds_to_open(report: Path, alerts: int) -> tuple[float, float]:
-    """Wall time in a new tab, until the view is painted: the middle of three."""
-    lines = (report.with_suffix("") / "alerts.jsonl").read_bytes().splitlines()
-    views = {"alerts": f"text={alerts:,} alerts", f"alerts/{json.loads(lines[0])['id']}": ".arrow"}
-    medians = []
+def _seconds_to_open(url: str, sign: str) -> tuple[float, float]:
+    """Wall and CPU time in a new tab, until `sign` is painted: the middle of three."""
+    runs = []
     with chromium() as browser:
-        for view, sign in views.items():
-            seconds = []
-            for _ in range(3):
-                with browser.new_page() as page:
-                    start = time.perf_counter()
-                    page.goto(f"{report.as_uri()}#/{view}")
-                    page.locator(sign).first.wait_for()
-                    page.evaluate(
-                        "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
-                    )
-                    seconds.append(time.perf_counter() - start)
-            medians.append(sorted(seconds)[1])
-    return medians[0], medians[1]
+        for _ in range(3):
+            with browser.new_page() as page:
+                tools = page.context.new_cdp_session(page)
+                tools.send("Performance.enable")
+                start = time.perf_counter()
+                page.goto(url)
+                page.locator(sign).first.wait_for()
+                page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+                wall_s = time.perf_counter() - start
+                metrics = tools.send("Performance.getMetrics")["metrics"]
+                runs.append(
+                    (wall_s, next(m["value"] for m in metrics if m["name"] == "ProcessTime"))
+                )
+    return sorted(runs)[1]
 
 
 def _megabytes(path: Path) -> float:

@@ -9,7 +9,7 @@ from tagdrift.settings.rules import Rules
 from tagdrift.web.report import write_report
 from tests.streams import BIRMINGHAM, BOSTON, CHICAGO, SEATTLE, TULSA, crowd, save
 
-MARKUP = '</script><!--<script>document.title="ran"</script><img src=x onerror="alert(1)"> &amp;'
+MARKUP = '</script><!--<script>document.title="ran"</script><img src=x onerror="alert(1)">'
 
 
 def story():

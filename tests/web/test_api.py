@@ -25,8 +25,9 @@ def test_the_api_and_the_report_agree(replay_url, report):
 @pytest.mark.parametrize(
     ("query", "expected"),
     [
-        ("hashtag=%23STO", [("storm", 2), ("storm", 1)]),
-        (f"hashtag={quote('ÉT')}", [("été", 2)]),
+        ("hashtag=%23STORM", [("storm", 2), ("storm", 1)]),
+        ("hashtag=sto", []),
+        (f"prefix={quote('ÉT')}", [("été", 2)]),
         (f"day={day(1)}", [("storm", 1)]),
         (f"region={FIPS[TULSA]}", [("storm", 1)]),
         ("region=AL&day=", [("storm", 2), ("storm", 1)]),

@@ -22,9 +22,10 @@ class NotFoundError(Exception):
 
 
 class Query(msgspec.Struct, forbid_unknown_fields=True):
-    """The options of a list. `hashtag` is how a hashtag starts; `region` is a region's id."""
+    """The options of a list. `prefix` is how a hashtag starts; `region` is a region's id."""
 
     hashtag: str = ""
+    prefix: str = ""
     day: date | None = None
     region: str | None = None
     offset: Annotated[int, msgspec.Meta(ge=0)] = 0
@@ -38,7 +39,7 @@ def parse_query(options: Mapping[str, str]) -> Query:
         raise BadQueryError(f"bad query: {error}") from None
     if query.region and query.region not in tree().index:
         raise BadQueryError(f"bad query: no region has the id {query.region!r}")
-    query.hashtag = _folded(query.hashtag)
+    query.hashtag, query.prefix = _folded(query.hashtag), _folded(query.prefix)
     return query
 
 
@@ -50,7 +51,8 @@ def _alerts(model: ReadModel, name: str, query: Query) -> Document:
     cards = [
         card
         for card in model.cards()
-        if (card.hashtag or "").startswith(query.hashtag)
+        if (card.hashtag or "").startswith(query.prefix)
+        and query.hashtag in ("", card.hashtag)
         and query.day in (None, card.day)
         and (not query.region or card.touches(tree().index[query.region]))
     ]
@@ -73,9 +75,7 @@ def _geojson(model: ReadModel, name: str, query: Query) -> Document:
 
 def _hashtags(model: ReadModel, name: str, query: Query) -> Document:
     since, volumes = model.volumes()
-    total, first = ranked_hashtags(
-        volumes, model.cards(), query.offset + query.limit, query.hashtag
-    )
+    total, first = ranked_hashtags(volumes, model.cards(), query.offset + query.limit, query.prefix)
     return {"total": total, "since": since, "hashtags": first[query.offset :]}
 
 

@@ -42,7 +42,7 @@ def closed_day(archive: Archive, hashtag: str, day: date, frame: Frame) -> Hasht
         reason = "not_watched"
     elif archive.tally(day - ONE_DAY) is None:
         reason = "no_previous_day"
-    elif archive.frame(hashtag, day - ONE_DAY).size < rules.min_count:
+    elif hashtag not in archive.sizes(day - ONE_DAY, shard_of(hashtag), rules.min_count):
         reason = "too_few_before"
     elif archive.is_scored(day, shard_of(hashtag)):
         reason = "no_common_hours"

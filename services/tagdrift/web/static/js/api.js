@@ -23,7 +23,10 @@ export function useDocument(parts, query = {}) {
     const poll = async () => {
       const next = document.hidden ? null : await fromServer(url);
       if (stopped) return;
-      if (next) setAnswer((last) => (last.path === path && last.text === next.text ? last : { ...next, path }));
+      if (next)
+        setAnswer((last) =>
+          last.path === path && last.text === next.text ? last : { ...next, path },
+        );
       timer = setTimeout(poll, next ? POLL_MS : 250);
     };
     poll();
@@ -40,22 +43,24 @@ async function fromServer(url) {
     const response = await fetch(url, { signal: AbortSignal.timeout(PATIENCE_MS) });
     const text = await response.text();
     const body = JSON.parse(text);
-    return response.ok ? { text, data: body } : { text, error: body.error, status: response.status };
+    return response.ok
+      ? { text, data: body }
+      : { text, error: body.error, status: response.status };
   } catch {
     return { error: "The dashboard is not answering.", status: 0 };
   }
 }
 
 // A report has no server to narrow its two lists, so the API's filters are applied here.
-function fromReport(path, { hashtag = "", day, region, limit }) {
+function fromReport(path, { hashtag, prefix = "", day, region, limit }) {
   const data = embedded.documents[path];
   if (!data) return { error: "This report does not hold it.", status: 404 };
   if (path !== "alerts" && path !== "hashtags") return { data };
-  const wanted = foldHashtag(hashtag);
   const touches = ({ from, to }) => overlap(from.id, region) || overlap(to.id, region);
   const rows = data[path].filter(
     (row) =>
-      foldHashtag(row.hashtag ?? "").startsWith(wanted) &&
+      foldHashtag(row.hashtag ?? "").startsWith(foldHashtag(prefix)) &&
+      (!hashtag || foldHashtag(row.hashtag ?? "") === foldHashtag(hashtag)) &&
       (!day || row.day === day) &&
       (!region || row.flows.some(touches)),
   );

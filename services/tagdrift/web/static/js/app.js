@@ -13,6 +13,7 @@ import { OperationsView } from "./views/operations.js";
 import { ReplayView } from "./views/replay.js";
 
 const PAGE_TITLE = document.title;
+const COUNTING = { authors: "Each author counts once a day.", posts: "Each post counts." };
 
 function sectionsOf(overview) {
   return new Map([
@@ -33,7 +34,7 @@ function App() {
   const View = sections.get(section)?.[name ? "one" : "all"];
   const place = `${section}/${name ?? ""}`;
 
-  // As after following a link to another page: start at the top, for eyes and keyboards alike.
+  // As after following a link to another page: the keyboard starts again at its top.
   const [main, lastPlace] = [useRef(), useRef(place)];
   useEffect(() => {
     const subject = name && section === "hashtags" ? `#${name}` : sections.get(section)?.label;
@@ -41,30 +42,40 @@ function App() {
     if (lastPlace.current === place) return;
     lastPlace.current = place;
     main.current.focus({ preventScroll: true });
-    if (name) scrollTo(0, 0);
   }, [place]);
 
   let content = html`<${Unready} answer=${answer} />`;
   if (View && (overview || View === OperationsView)) {
-    content = html`<${Guarded} key=${place}><${View} ...${{ name, overview, query, setQuery }} /><//>`;
+    content = html`<${Guarded} key=${place}>
+      <${View} ...${{ name, overview, query, setQuery }} />
+    <//>`;
   } else if (overview) {
     content = html`<${Unready} answer=${{ error: "There is no such page.", status: 404 }} />`;
   }
-  return html`
-    <header class="top"><div>
-      <a class="brand" href="#/alerts">
-        <svg viewBox="0 0 24 24" aria-hidden="true"><rect width="24" height="24" rx="6" /><circle cx="7" cy="16" r="2.5" /><circle cx="15.5" cy="9.5" r="4.5" /></svg>
-        tagdrift
-      </a>
-      <nav aria-label="Sections">
-        ${[...sections].map(([id, { label }]) => html`<a href="#/${id}" aria-current=${id === section ? "page" : null}>${label}</a>`)}
-      </nav>
-      <${Source} answer=${answer} />
-    </div></header>
+  return html` <header class="top">
+      <div>
+        <a class="brand" href="#/alerts">
+          <svg viewBox="0 0 24 24" aria-hidden="true">
+            <rect width="24" height="24" rx="6" />
+            <circle cx="7" cy="16" r="2.5" />
+            <circle cx="15.5" cy="9.5" r="4.5" />
+          </svg>
+          tagdrift
+        </a>
+        <nav aria-label="Sections">
+          ${[...sections].map(
+            ([id, { label }]) =>
+              html`<a href="#/${id}" aria-current=${id === section ? "page" : null}>${label}</a>`,
+          )}
+        </nav>
+        <${Source} answer=${answer} />
+      </div>
+    </header>
     <main ref=${main} tabindex="-1">${content}</main>
     <footer>
-      ${overview && `Days end at midnight, ${overview.settings.timezone}. ${overview.settings.count === "authors" ? "Each author counts once a day." : "Each post counts."} `}
-      Boundaries: US Census Bureau. Place names: GeoNames, CC BY 4.0.
+      ${overview && `Days end at midnight, ${overview.settings.timezone}.`}
+      ${COUNTING[overview?.settings.count]} Boundaries: US Census Bureau. Place names: GeoNames, CC
+      BY 4.0.
     </footer>
     ${name && html`<${MapShapes} />`}`;
 }
@@ -82,8 +93,13 @@ function Guarded({ children }) {
   const [error] = useErrorBoundary(console.error);
   if (!error) return children;
   return html`<${Empty} tone="failed" title="This view could not be drawn">
-    <span class="cause">${String(error)}</span> Reload the page. If it happens again, please report it as a bug.
+    <span class="cause">${String(error)}</span> Reload the page. If it happens again, please report
+    it as a bug.
   <//>`;
 }
 
+// A link starts at the top. Going back is left to the browser, which returns to the same place.
+addEventListener("click", ({ target }) => {
+  if (target.closest('a[href^="#"]')) setTimeout(() => scrollTo(0, 0));
+});
 preact.render(html`<${App} />`, document.getElementById("app"));

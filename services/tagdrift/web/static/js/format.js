@@ -14,7 +14,12 @@ export const decimal = withMinus(formatter({ maximumSignificantDigits: 3 }));
 export const signed = withMinus(formatter({ signDisplay: "exceptZero", maximumFractionDigits: 0 }));
 export const shortDay = dayFormatter({ month: "short", day: "numeric" });
 export const longDay = dayFormatter({ month: "short", day: "numeric", year: "numeric" });
-export const fullDay = dayFormatter({ weekday: "short", month: "short", day: "numeric", year: "numeric" });
+export const fullDay = dayFormatter({
+  weekday: "short",
+  month: "short",
+  day: "numeric",
+  year: "numeric",
+});
 
 export const DAY_MS = 86_400_000;
 

@@ -5,7 +5,10 @@ import { html } from "../libraries.js";
 const BOW = 0.16;
 const SPOKES = [1, 3, 5, 7].map((eighth) => (eighth * Math.PI) / 4);
 
-const along = ([x, y], angle, distance) => [x + distance * Math.cos(angle), y + distance * Math.sin(angle)];
+const along = ([x, y], angle, distance) => [
+  x + distance * Math.cos(angle),
+  y + distance * Math.sin(angle),
+];
 const heading = ([x, y], [toX, toY]) => Math.atan2(toY - y, toX - x);
 const span = ([x, y], [toX, toY]) => Math.hypot(toX - x, toY - y);
 
@@ -14,7 +17,8 @@ function route(from, to, bow = BOW) {
   const [angle, length] = [heading(from, to), span(from, to)];
   const upward = Math.cos(angle) > 0 ? -1 : 1;
   const control = along(along(from, angle, length / 2), angle + Math.PI / 2, upward * bow * length);
-  return (t) => [0, 1].map((i) => (1 - t) ** 2 * from[i] + 2 * t * (1 - t) * control[i] + t ** 2 * to[i]);
+  return (t) =>
+    [0, 1].map((i) => (1 - t) ** 2 * from[i] + 2 * t * (1 - t) * control[i] + t ** 2 * to[i]);
 }
 
 /** A shaft that widens from its tail, and a head. */
@@ -25,7 +29,14 @@ function arrowPath(from, to, thickness, bow, gap = 0) {
   const neck = tip - head / length;
   const beside = (t, offset) => along(at(t), heading(at(t), at(t + 0.01)) + Math.PI / 2, offset);
   const side = (sign) => [
-    ...d3.range(17).map((step) => beside((neck * step) / 16, sign * Math.min(thickness / 2, 0.3 * head) * (0.25 + (0.75 * step) / 16))),
+    ...d3
+      .range(17)
+      .map((step) =>
+        beside(
+          (neck * step) / 16,
+          sign * Math.min(thickness / 2, 0.3 * head) * (0.25 + (0.75 * step) / 16),
+        ),
+      ),
     beside(neck, sign * 0.56 * head),
   ];
   return `M${[...side(1), at(tip), ...side(-1).reverse()].join("L")}Z`;
@@ -34,7 +45,9 @@ function arrowPath(from, to, thickness, bow, gap = 0) {
 /** Where an arrow lies, for labels to keep clear of. */
 export function spotsUnder({ from, to, reach }) {
   if (from && to) return d3.ticks(0, 1, 40).map(route(from, to));
-  return SPOKES.flatMap((angle) => [0.6, 0.8, 1].map((part) => along(from || to, angle, part * reach)));
+  return SPOKES.flatMap((angle) =>
+    [0.6, 0.8, 1].map((part) => along(from || to, angle, part * reach)),
+  );
 }
 
 /** A flow with one end everywhere is a ring of short arrows, pointing in or out. */

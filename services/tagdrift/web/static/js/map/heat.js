@@ -52,9 +52,15 @@ export function Heat({ grid, bands, view }) {
   return useMemo(() => {
     const { contour } = d3.contours().size([COLUMNS, ROWS]);
     const negated = grid.map((value) => -value);
-    const outline = (level) => d3.geoPath().digits(2)(contour(level < 0 ? negated : grid, Math.abs(level)));
-    return html`<g class="heat" transform="translate(${view.x} ${view.y}) scale(${CELL / view.zoom})">
-      ${d3.sort(bands, ({ level }) => Math.abs(level)).map(({ level, colour }) => html`<path d=${outline(level)} fill=${colour} />`)}
+    const outline = (level) =>
+      d3.geoPath().digits(2)(contour(level < 0 ? negated : grid, Math.abs(level)));
+    return html`<g
+      class="heat"
+      transform="translate(${view.x} ${view.y}) scale(${CELL / view.zoom})"
+    >
+      ${d3
+        .sort(bands, ({ level }) => Math.abs(level))
+        .map(({ level, colour }) => html`<path d=${outline(level)} fill=${colour} />`)}
     </g>`;
   }, [grid]);
 }
@@ -63,7 +69,10 @@ export function Legend({ bands, view, title, label }) {
   return html`<div class="legend">
     <p>${title} within about ${RADIUS_KM_BY_ZOOM[view.zoom]} km</p>
     <ol>
-      ${bands.map(({ level, colour }) => html`<li><span style=${{ background: colour }} />${label(level)}</li>`)}
+      ${bands.map(
+        ({ level, colour }) =>
+          html`<li><span style=${{ background: colour }} />${label(level)}</li>`,
+      )}
     </ol>
   </div>`;
 }

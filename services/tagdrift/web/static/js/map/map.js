@@ -10,12 +10,14 @@ import { Heat, Legend, SHARE_BANDS, smooth } from "./heat.js";
 
 /** Shapes that every map on the page refers to. */
 export function MapShapes() {
-  return html`<svg class="shapes" aria-hidden="true"><defs>
-    <path id="land" d=${landPath()} />
-    <path id="counties" d=${bordersPath("counties")} />
-    <path id="states" d=${bordersPath("states")} />
-    <clipPath id="on-land"><use href="#land" /></clipPath>
-  </defs></svg>`;
+  return html`<svg class="shapes" aria-hidden="true">
+    <defs>
+      <path id="land" d=${landPath()} />
+      <path id="counties" d=${bordersPath("counties")} />
+      <path id="states" d=${bordersPath("states")} />
+      <clipPath id="on-land"><use href="#land" /></clipPath>
+    </defs>
+  </svg>`;
 }
 
 export function CountyMap({ view, label, fill, outlines, marks, describe }) {
@@ -34,17 +36,41 @@ export function CountyMap({ view, label, fill, outlines, marks, describe }) {
     setPointed(county && { county, x, y });
   };
   const viewBox = `${view.x} ${view.y} ${WIDTH / view.zoom} ${HEIGHT / view.zoom}`;
-  return html`<div class="map ${view.zoom > 1 ? "zoomed" : ""}" ref=${ref} role="img" aria-label=${label}
-    onPointerMove=${point} onPointerDown=${point} onPointerLeave=${() => setPointed(null)}>
-    <svg viewBox=${viewBox}><use href="#land" class="land" /><g clip-path="url(#on-land)">${fill}</g></svg>
-    <svg viewBox=${viewBox} class="borders">
-      <use href="#counties" class="counties" /><use href="#states" class="states" /><use href="#land" class="coast" />
+  return html`<div
+    class="map ${view.zoom > 1 ? "zoomed" : ""}"
+    ref=${ref}
+    role="img"
+    aria-label=${label}
+    onPointerMove=${point}
+    onPointerDown=${point}
+    onPointerLeave=${() => setPointed(null)}
+  >
+    <svg viewBox=${viewBox}>
+      <use href="#land" class="land" />
+      <g clip-path="url(#on-land)">${fill}</g>
     </svg>
-    <svg viewBox=${viewBox}>${outlines}${pointed && html`<path class="pointed" d=${regionPath(pointed.county.id)} />`}</svg>
+    <svg viewBox=${viewBox} class="borders">
+      <use href="#counties" class="counties" />
+      <use href="#states" class="states" />
+      <use href="#land" class="coast" />
+    </svg>
+    <svg viewBox=${viewBox}>
+      ${outlines}${pointed && html`<path class="pointed" d=${regionPath(pointed.county.id)} />`}
+    </svg>
     <svg>${width > 0 && marks?.(screen)}</svg>
-    ${pointed && html`<div class="tip" style=${{ left: `${pointed.x}px`, top: `${pointed.y}px`, translate: `${(-100 * pointed.x) / width}% -125%` }}>
-      <b>${pointed.county.name}</b>${describe(pointed.county.id)}
-    </div>`}
+    ${
+      pointed &&
+      html`<div
+        class="tip"
+        style=${{
+          left: `${pointed.x}px`,
+          top: `${pointed.y}px`,
+          translate: `${(-100 * pointed.x) / width}% -125%`,
+        }}
+      >
+        <b>${pointed.county.name}</b>${describe(pointed.county.id)}
+      </div>`
+    }
   </div>`;
 }
 
@@ -56,5 +82,10 @@ export function DayMap({ frame, view, label, describe, marks }) {
 }
 
 export function DayLegend({ view, unit }) {
-  return html`<${Legend} bands=${SHARE_BANDS} view=${view} title="Share of the day's ${unit}" label=${percent} />`;
+  return html`<${Legend}
+    bands=${SHARE_BANDS}
+    view=${view}
+    title="Share of the day's ${unit}"
+    label=${percent}
+  />`;
 }

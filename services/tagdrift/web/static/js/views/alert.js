@@ -3,6 +3,7 @@
 import { Change, flowEnds } from "../alert/change.js";
 import { TwoDays } from "../alert/days.js";
 import { Posts, Scores } from "../alert/evidence.js";
+import { Badges } from "../alert/list.js";
 import { Summary } from "../alert/summary.js";
 import { useDocument } from "../api.js";
 import { hourRanges, longDay, points, pValue, shortDay, whole } from "../format.js";
@@ -10,12 +11,13 @@ import { html, isLive, useMemo } from "../libraries.js";
 import { viewAround, WHOLE_COUNTRY } from "../map/atlas.js";
 import { Card, Choice, Figures, Unready } from "../parts.js";
 import { address, link } from "../route.js";
-import { Badges } from "./alerts.js";
 
 export function AlertView({ name: id, ...props }) {
   const [alert, frames] = [useDocument(["alerts", id]), useDocument(["alerts", id, "frames"])];
   if (!alert.data || !frames.data) {
-    const missing = isLive ? "No stored alert has this id; its day may have been pruned." : "This report has no alert with this id.";
+    const missing = isLive
+      ? "No stored alert has this id; its day may have been pruned."
+      : "This report has no alert with this id.";
     return html`<${Unready} answer=${alert.data ? frames : alert} missing=${missing} />`;
   }
   return html`<${AlertPage} alert=${alert.data} frames=${frames.data} ...${props} />`;
@@ -26,44 +28,84 @@ function AlertPage({ alert, frames, overview, query, setQuery }) {
   const ends = useMemo(() => flowEnds(alert.flows, frames), [alert, frames]);
   const close = useMemo(() => viewAround([...ends.values()].map(({ spot }) => spot)), [ends]);
   // A short move is lost on the whole country; one to or from everywhere needs all of it.
-  const isLocal = close.zoom > 1 && alert.flows.slice(0, 1).every(({ from, to }) => ends.has(from.id) && ends.has(to.id));
+  const isLocal =
+    close.zoom > 1 &&
+    alert.flows.slice(0, 1).every(({ from, to }) => ends.has(from.id) && ends.has(to.id));
   const zooming = (option, usual) => {
     const zoom = query[option] || usual;
-    const options = [["out", "Whole country"], ["in", "Close up"]];
+    const options = [
+      ["out", "Whole country"],
+      ["in", "Close up"],
+    ];
     const choose = (next) => setQuery({ [option]: next });
     return {
       view: zoom === "in" ? close : WHOLE_COUNTRY,
-      zoomChoice: close.zoom > 1 && html`<${Choice} label="Zoom" value=${zoom} options=${options} onChoose=${choose} />`,
+      zoomChoice:
+        close.zoom > 1 &&
+        html`<${Choice} label="Zoom" value=${zoom} options=${options} onChoose=${choose} />`,
     };
   };
   const change = zooming("zoom", isLocal ? "in" : "out");
-  const describe = (fips) => `${whole(frames.before[fips] ?? 0)} → ${whole(frames.after[fips] ?? 0)} ${settings.count}`;
+  const describe = (fips) =>
+    `${whole(frames.before[fips] ?? 0)} → ${whole(frames.after[fips] ?? 0)} ${settings.count}`;
   const shared = { alert, frames, describe };
   const [movement, activity] = alert.text.split(/(?<=; )(?=activity)/);
 
-  return html`
-    <header class="heading">
+  return html` <header class="heading">
       <p class="eyebrow">
         <a href="#/alerts">Alerts</a><span aria-hidden="true">/</span>
-        <span>${shortDay(alert.previous_day)} → ${longDay(alert.day)}</span><${Badges} alert=${alert} />
+        <span>${shortDay(alert.previous_day)} → ${longDay(alert.day)} </span>
+        <${Badges} alert=${alert} />
       </p>
       <h1>${movement}<span>${activity}</span></h1>
       <div class="facts">
-        <${Figures} items=${[
-          [settings.count, `${whole(count.before)} → ${whole(count.after)}`],
-          ["Largest shift in share", points(alert.shift)],
-          ["Significance", `p ${pValue(alert.p_value)}`],
-        ]} />
+        <${Figures}
+          items=${[
+            [settings.count, `${whole(count.before)} → ${whole(count.after)}`],
+            ["Largest shift in share", points(alert.shift)],
+            ["Significance", `p ${pValue(alert.p_value)}`],
+          ]}
+        />
         <div class="controls">
-          ${isLive && html`<a class="button" href="api${address(["alerts", alert.id, "geojson"])}" download="${alert.id}.geojson">GeoJSON</a>`}
-          ${hashtag && html`<a class="button primary" href=${link(["hashtags", hashtag], { day: alert.day })}><span>All days of <bdi>#${hashtag}</bdi></span></a>`}
+          ${
+            isLive &&
+            html`<a
+              class="button"
+              href="api${address(["alerts", alert.id, "geojson"])}"
+              download="${alert.id}.geojson"
+            >
+              GeoJSON
+            </a> `
+          }
+          ${
+            hashtag &&
+            html`<a class="button primary" href=${link(["hashtags", hashtag], { day: alert.day })}>
+              <span>All days of <bdi>#${hashtag}</bdi></span>
+            </a> `
+          }
         </div>
       </div>
     </header>
-    ${hours.length < 24 && html`<p class="note">Only ${hourRanges(hours)} (${settings.timezone}) of each day is compared, because the stream does not cover the other hours on both. The maps and counts show those hours.</p>`}
-    ${!hashtag && html`<p class="note">Most hashtags shifted alike, which points to a changed filter or a regional outage. On this day a hashtag alerts only if it moved beyond this shift.</p>`}
-    <${Card} id="change" title="What changed" controls=${change.zoomChoice}><${Change} ...${shared} view=${change.view} ends=${ends} /><//>
+    ${
+      hours.length < 24 &&
+      html`<p class="note">
+        Only ${hourRanges(hours)} (${settings.timezone}) of each day is compared, because the stream
+        does not cover the other hours on both. The maps and counts show those hours.
+      </p>`
+    }
+    ${
+      !hashtag &&
+      html`<p class="note">
+        Most hashtags shifted alike, which points to a changed filter or a regional outage. On this
+        day a hashtag alerts only if it moved beyond this shift.
+      </p>`
+    }
+    <${Card} id="change" title="What changed" controls=${change.zoomChoice}>
+      <${Change} ...${shared} view=${change.view} ends=${ends} />
+    <//>
     <${TwoDays} ...${shared} ...${zooming("dayzoom", "out")} query=${query} setQuery=${setQuery} />
-    <div class="pair"><${Posts} alert=${alert} simulated=${overview.simulated} /><${Scores} alert=${alert} /></div>
+    <div class="pair">
+      <${Posts} alert=${alert} overview=${overview} /><${Scores} alert=${alert} />
+    </div>
     <${Summary} ...${shared} />`;
 }

@@ -15,8 +15,7 @@ const OUTCOMES = {
 
 export function ReplayView({ overview: { title, totals, settings } }) {
   const counts = Object.fromEntries(Object.keys(OUTCOMES).map((name) => [name, totals[name] ?? 0]));
-  return html`
-    <header class="heading">
+  return html` <header class="heading">
       <h1>This replay</h1>
       <p class="hint">${whole(totals.read ?? 0)} records from <bdi>${title}</bdi></p>
     </header>
@@ -28,10 +27,19 @@ export function ReplayView({ overview: { title, totals, settings } }) {
         </div>
       <//>
       <${Card} title="Settings">
-        <${Table} rows=${Object.entries(settings)} columns=${[
-          ["Setting", ([name]) => html`<code>--${name.replaceAll("_", "-")}</code>`],
-          ["Value", ([, value]) => (typeof value === "object" ? JSON.stringify(value).slice(1, -1) || "none" : String(value))],
-        ]} />
+        <${Table}
+          rows=${Object.entries(settings)}
+          columns=${[
+            ["Setting", ([name]) => html`<code>--${name.replaceAll("_", "-")}</code>`],
+            [
+              "Value",
+              ([, value]) =>
+                typeof value === "object"
+                  ? JSON.stringify(value).slice(1, -1) || "none"
+                  : String(value),
+            ],
+          ]}
+        />
       <//>
     </div>`;
 }
