@@ -98,7 +98,7 @@ def _draft(cells: Cells, size: int) -> Draft:
             lists = [None if full else tags for full, tags in zip(originals, lists, strict=True)]
     ids = cells.get("id", blank)
     if not "".join(ids).encode().isdigit():
-        ids = _present(ids)
+        ids = list(map(identity.tidy, _present(ids))) if any(ids) else ids
     histories = enumerate(cells.get("edit_history", ()))
     edits = {row: found[0] for row, h in histories if "," in h and (found := _WORD.search(h))}
     return Draft(

@@ -152,8 +152,7 @@ def _points(point: Floats, position: NDArray[np.int64]) -> tuple[Floats, list[Re
     lon, lat = np.abs(point[:, 0]), np.abs(point[:, 1])
     reason = "the coordinates are not a longitude and a latitude, so the post has no point"
     wrong = position[(lon > 180) | (lat > 90)]
-    usable = (lon <= 180) & (lat <= 90) & (lon + lat > 0)  # devices with no fix report 0, 0
-    point[~usable] = np.nan
+    point[~_on_earth(lon, lat)] = np.nan
     return point, [Reject("", int(at), reason) for at in wrong[:1]]
 
 
@@ -161,14 +160,22 @@ def _places(tagged: Tagged | None) -> Places:
     """Those of city size or smaller: a state must never land in the county at its centre."""
     if tagged is None or not tagged.rows:
         return Places(np.empty(0, np.intp), np.empty((0, 4)), [])
-    box = tagged.boxes
-    boxed = (np.abs(box) <= (180, 90, 180, 90)).all(axis=1) & box.any(axis=1)
+    box, names = tagged.boxes, [name or "" for name in tagged.names]
+    west, south, east, north = box.T
+    lon, lat = np.maximum(abs(west), abs(east)), np.maximum(abs(south), abs(north))
+    boxed = _on_earth(lon, lat)
     box[~boxed] = np.nan
-    names = [name or "" for name in tagged.names]
-    wide = {kind for kind in set(tagged.kinds) if kind and kind.strip().lower() in _WIDE_KINDS}
-    small = np.array([kind not in wide for kind in tagged.kinds])
-    if not all(tagged.kinds):
-        large = (np.abs(box[:, 2:] - box[:, :2]) > _CITY_DEGREES).any(axis=1)
-        small &= ~large | np.array(list(map(bool, tagged.kinds)))
-    kept = np.flatnonzero(small & (boxed | np.array(list(map(bool, names)))))
-    return Places(np.array(tagged.rows, np.intp)[kept], box[kept], pick(names, kept))
+    kept = boxed if boxed.all() else boxed | np.array(list(map(bool, names)))
+    large = np.maximum(abs(east - west), abs(north - south)) > _CITY_DEGREES
+    kinds = set(tagged.kinds)
+    if wide := {kind for kind in kinds if kind and kind.strip().lower() in _WIDE_KINDS}:
+        kept &= ~np.frombuffer(bytes(map(wide.__contains__, tagged.kinds)), bool)
+    if not all(kinds):
+        kept &= ~large | np.array(list(map(bool, tagged.kinds)))
+    rows = np.flatnonzero(kept)
+    return Places(np.fromiter(tagged.rows, np.intp)[rows], box[rows], pick(names, rows))
+
+
+def _on_earth(lon: Floats, lat: Floats) -> NDArray[np.bool_]:
+    """For degrees without their signs. Devices that have no fix report 0, 0."""
+    return (lon <= 180) & (lat <= 90) & ((lon > 0) | (lat > 0))

@@ -120,10 +120,11 @@ def _fold_all(names: list[str], fold_one: Callable[[str], str]) -> list[str]:
     ends = np.flatnonzero(kinds == _END)
     if len(ends) != len(names):
         return list(map(fold_one, names))
-    folded = joined.lower().split("\n")[:-1]
-    unusual = ends.searchsorted(np.flatnonzero(kinds == _UNUSUAL)).tolist()
-    long = np.flatnonzero(ends[1:] - ends[:-1] > limits.HASHTAG_CHARS) + 1
-    for index in {*unusual, *long.tolist(), 0} if names else ():
+    folded = joined.lower().split("\n")
+    folded.pop()
+    unusual = set(ends.searchsorted(np.flatnonzero(kinds == _UNUSUAL)).tolist())
+    unusual.update(np.flatnonzero(np.diff(ends, prepend=-1) > limits.HASHTAG_CHARS).tolist())
+    for index in unusual:
         folded[index] = fold_one(names[index])
     return folded
 

@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Sequence
+from itertools import compress
 
 import msgspec
 import numpy as np
@@ -12,8 +13,8 @@ from xxhash import xxh3_64_intdigest
 _NUMBERS = msgspec.json.Decoder(list[int])
 # A spreadsheet or a float keeps 15 digits at best, so 5.57854E+17 stands for many ids.
 _ROUNDED = re.compile(r"\d(?:[.,]\d+[Ee]\+?|[Ee]\+)\d+|\d{16,}\.0+", re.ASCII)
-# The ways of keeping a spreadsheet's hands off a number, and the mark of one that failed to.
-_WHOLE = re.compile(r"""(?:'|=")?(0|[1-9]\d{0,19})(?:"|\.0+)?""", re.ASCII)
+_WHOLE = re.compile(r"0|[1-9]\d{0,19}", re.ASCII)
+_MARKED = re.compile(r"""(?:'|=")?(\d+)(?:"|\.0+)?""", re.ASCII)
 
 
 def keys(ids: Sequence[str]) -> tuple[NDArray[np.uint64], list[int]]:
@@ -21,24 +22,38 @@ def keys(ids: Sequence[str]) -> tuple[NDArray[np.uint64], list[int]]:
 
     A whole number is its own key. Any other id is hashed.
     """
-    try:
-        numbers = array("Q", _NUMBERS.decode(f"[{','.join(ids)}]"))
-        if len(numbers) == len(ids):
-            return np.frombuffer(numbers, np.uint64), []
-    except (msgspec.DecodeError, OverflowError):
-        pass
+    if (numbers := _numbers(ids)) is not None:
+        return numbers, []
     found = np.fromiter(map(xxh3_64_intdigest, map(str.encode, ids)), np.uint64, len(ids))
-    names = np.fromiter(map(str.isidentifier, ids), bool, len(ids))
+    settled = np.frombuffer(bytearray(map(str.isidentifier, ids)), bool)
+    digits = bytes(map(str.isdigit, ids))
+    if (numbers := _numbers(list(compress(ids, digits)))) is not None:
+        found[np.frombuffer(digits, bool)] = numbers
+        settled |= np.frombuffer(digits, bool)
     vague = []
-    for row in np.flatnonzero(~names).tolist():
-        given = ids[row].strip()
+    for row in np.flatnonzero(~settled).tolist():
+        given = tidy(ids[row])
         if not given or is_rounded(given):
             vague.append(row)
-        elif (whole := _WHOLE.fullmatch(given)) and int(whole[1]) < 1 << 64:
-            found[row] = int(whole[1])
+        elif _WHOLE.fullmatch(given) and int(given) < 1 << 64:
+            found[row] = int(given)
         else:
             found[row] = hashed(given)
     return found, vague
+
+
+def _numbers(ids: Sequence[str]) -> NDArray[np.uint64] | None:
+    try:
+        numbers = array("Q", _NUMBERS.decode(f"[{','.join(ids)}]"))
+    except (msgspec.DecodeError, OverflowError):
+        return None
+    return np.frombuffer(numbers, np.uint64) if len(numbers) == len(ids) else None
+
+
+def tidy(given: str) -> str:
+    """An id without the marks that a spreadsheet leaves on a number: '12, ="12" or 12.0."""
+    marked = _MARKED.fullmatch(given := given.strip())
+    return given if marked is None or is_rounded(given) else marked[1]
 
 
 def is_rounded(given: str) -> bool:

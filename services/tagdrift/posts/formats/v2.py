@@ -95,10 +95,12 @@ def read_response(response: Response, into: Gathering) -> Row | tuple[()]:
     users, places, others = {}, {}, {}
     for user in includes.users or ():
         users[user.id] = user
-    for place in includes.places or ():
-        places[place.id] = place
-    for other in includes.tweets or includes.posts or ():
-        others[other.id] = other
+    if includes.places:
+        for place in includes.places:
+            places[place.id] = place
+    if included := includes.tweets or includes.posts:
+        for other in included:
+            others[other.id] = other
     if not isinstance(response.data, list):
         into.posts_per_record.append(1)
         return read(response.data, into, users, places, others)
@@ -115,22 +117,26 @@ def read(
     places: Mapping[Scalar | None, Geo] = {},
     others: Mapping[Scalar | None, Included] = {},
 ) -> Row:
-    if geo := tweet.geo:
-        if geo.coordinates and geo.coordinates.coordinates:
-            into.point(*geo.coordinates.coordinates)
+    geo = tweet.geo
+    if geo and geo.coordinates and geo.coordinates.coordinates:
+        into.point(*geo.coordinates.coordinates)
+    if geo and (geo.place_id or geo.full_name):
         place = places.get(geo.place_id or "", geo)
         box = place.geo.bbox if place.geo else None
         into.place(place.place_type, place.full_name, box and (box[:2], box[2:]))
 
     body, retweet = tweet.note_tweet or tweet.note_post or tweet, False
-    for reference in tweet.referenced_tweets or tweet.referenced_posts or ():
-        if reference.type in ("retweeted", "reposted"):
-            original = others.get(reference.id or "", reference)
-            full = original.note_tweet or original.note_post or original
-            body, retweet = full if full.text else body, True
-    hashtags = body.entities.hashtags if body.entities else None
-    for hashtag in hashtags or ():
-        into.hashtags.append(hashtag.tag or hashtag.text)
+    if references := tweet.referenced_tweets or tweet.referenced_posts:
+        for reference in references:
+            if reference.type in ("retweeted", "reposted"):
+                original = others.get(reference.id or "", reference)
+                full = original.note_tweet or original.note_post or original
+                body, retweet = full if full.text else body, True
+    listed = UNLISTED
+    if (entities := body.entities) and (hashtags := entities.hashtags) is not None:
+        listed = len(hashtags)
+        for hashtag in hashtags:
+            into.hashtags.append(hashtag.tag or hashtag.text)
 
     own, time = tweet.id or "", tweet.created_at
     history = tweet.edit_history_tweet_ids or tweet.edit_history_post_ids
@@ -147,6 +153,6 @@ def read(
         tweet.author_id or (user and user.id) or "",
         body.text or "",
         retweet,
-        UNLISTED if hashtags is None else len(hashtags),
+        listed,
         (user.location or "") if user else "",
     )
