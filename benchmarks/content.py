@@ -84,8 +84,12 @@ def _large_event() -> Iterator[Row]:
 
 def _clustering() -> Iterator[Row]:
     texts = stream(1_000_000, topics=100)
-    small_s, _ = timed(lambda: list(cluster(texts[:100_000])), repeat=1)
-    large_s, labels = timed(lambda: list(cluster(texts)), repeat=1)
+    # The short run is timed on both sides of the long one, so that drift in the machine cancels.
+    (before_s, _), (large_s, labels), (after_s, _) = (
+        timed(partial(list, cluster(texts[:posts])), repeat=1)
+        for posts in (100_000, len(texts), 100_000)
+    )
+    small_s = (before_s + after_s) / 2
     topics = [text.split()[1][:-2] for text in texts]  # a term's number, less its last two digits
     assert normalized_mutual_info_score(topics, labels) > 0.9
     yield Row(

@@ -19,10 +19,11 @@ from tagdrift.content.documents import Documents, parse
 from tagdrift.content.topicality import term_weights
 from tagdrift.content.vectors import tf_idf
 
-THRESHOLD = 0.15  # chosen by `python -m scripts.tune_clustering`
+THRESHOLD = 0.2  # chosen by `python -m scripts.tune_clustering`
 JOIN_THRESHOLD = 0.2
 BLOCK_POSTS = 20_000
 IDLE_POSTS = 10_000
+_LEAST_WEIGHT = 0.2  # of a post's heaviest; lighter terms are half the work, and decide little
 _LEAST_POSTS_A_SWEEP = 500
 _SWEPT_TERMS_A_POST = 4  # so that sweeping stays a small share of the work
 
@@ -105,9 +106,12 @@ class OnlineClusters:
 
 
 def _vectors(block: Documents) -> Iterator[Entries]:
-    """Each post's unit vector, less the terms that no other post of the block could match."""
+    """Each post's unit vector, less its light terms and those that no other post holds."""
     vectors = tf_idf(block, term_weights(block))
+    heaviest = np.zeros(len(block))
+    np.maximum.at(heaviest, vectors.rows, vectors.weights)
     shared = block.frequencies[vectors.terms] > 1
+    shared &= vectors.weights >= _LEAST_WEIGHT * heaviest[vectors.rows]
     terms = map(block.vocabulary.__getitem__, vectors.terms[shared].tolist())
     entries = zip(terms, vectors.weights[shared].tolist(), strict=True)
     for length in np.bincount(vectors.rows[shared], minlength=len(block)).tolist():
