@@ -16,7 +16,19 @@ import zstandard
 from tagdrift.errors import TagdriftError
 from tagdrift.posts import blocks, decode, documents, limits, read, total_size
 from tagdrift.settings.reading import Reading
-from tests.posts.samples import ISO, POST, faults, line, lines, read_all, shown, v1, v2, without
+from tests.posts.samples import (
+    ISO,
+    POST,
+    faults,
+    line,
+    lines,
+    read_all,
+    shown,
+    v1,
+    v2,
+    v2_tweet,
+    without,
+)
 
 TWEETS = [v1(id_str=str(n), text=f'{n} {{"[\\ é') for n in range(60)]
 IDS = [str(n) for n in range(60)]
@@ -92,6 +104,12 @@ def test_a_broken_object_does_not_cost_the_rest_of_its_document(saved, layout, e
     assert batch.posts.id == IDS[:30] + IDS[31:]
     opening = content.rindex(b"{", 0, content.rindex(b"created_at", 0, start))
     assert [at for at, _ in faults(batch)] == [content.count(b"\n", 0, opening) + 1]
+
+
+def test_lines_longer_than_a_first_look_are_still_lines(saved):
+    page = line(v2([v2_tweet()] * 2000))
+    batch = read_all(saved(lines([page, b"", page[:999], page])))
+    assert (len(batch.posts), batch.control, [at for at, _ in faults(batch)]) == (4000, 1, [3])
 
 
 def test_an_array_cut_short_keeps_its_whole_objects(saved):

@@ -85,7 +85,7 @@ def test_a_post_outlives_its_empty_fields(empty):
 
 def test_listed_hashtags_overrule_the_text():
     assert only(v1(entities={"hashtags": []}))["hashtags"] == []
-    listed = [{"text": name} for name in ("ＡＢＣ", "", "two words", "nul\0", "x" * 300, "Ok")]
+    listed = [{"text": name} for name in ("ＡＢＣ", "", "two words", "nul\0", "x" * 300, "Ok.")]
     assert only(v1(entities={"hashtags": listed}))["hashtags"] == ["abc", "ok"]
 
 

@@ -42,8 +42,8 @@ TWITTER_R = {
 }  # fmt: skip
 TWINT = {
     "id": "101", "created_at": "2020-09-13 05:26:40 PDT", "date": "2020-09-13", "time": "05:26:40",
-    "timezone": "-0800", "user_id": "7", "place": "{'type': 'Point', 'coordinates': [36.15, -95.99]}",
-    "tweet": ESCAPED, "hashtags": "['storm']", "retweet": "False", "near": "Paris", "geo": "48,2,9km",
+    "timezone": "-0800", "user_id": "7", "tweet": ESCAPED, "hashtags": "['storm']", "near": "Paris",
+    "place": "{'type': 'Point', 'coordinates': [36.15, -95.99]}", "geo": "48,2,9km",
 }  # fmt: skip
 KAGGLE = {
     "tweet_id": "101", "name": "7", "text": ESCAPED, "tweet_coord": "[36.15, -95.99]",
@@ -146,6 +146,19 @@ def test_the_order_of_day_and_month_is_learnt_from_any_row(saved):
     for telling, first_ms in (("1/13/15", 1_420_156_800_000), ("13/1/15", 1_422_748_800_000)):
         batch = read_all(saved(HEADER + early + ROW.replace(ISO, telling)))
         assert (batch.posts.time_ms[0], batch.rejects) == (first_ms, [])
+
+
+def test_a_day_like_its_month_leaves_the_order_open(saved):
+    new_year = HEADER + ROW.replace(ISO, "1/1/15 0:00") * 6000
+    assert len(read_all(saved(new_year)).posts) == 6000
+    batch = read_all(saved(new_year + ROW.replace(ISO, "1/2/15") + ROW.replace(ISO, "12/31/14")))
+    assert batch.posts.time_ms[-2] == 1_420_156_800_000
+
+
+def test_the_longest_posts_survive_cutting(saved):
+    text = "a line, of verse\n" * 1400
+    rows = [{"id": n, "time": ISO, "text": text if n % 9 else "", "geo": ""} for n in range(90)]
+    assert read_all(saved(table(*rows))).posts.text == [row["text"] for row in rows]
 
 
 def test_ambiguous_dates_are_refused_until_their_order_is_given(saved):

@@ -32,7 +32,8 @@ _UNREADABLE = np.inf  # out of range, so that it is reported, where NaN is merel
 def read(data: bytes, header: Header, clock: Clock) -> Batch:
     """The posts in whole rows of a CSV file. Lines count from 0."""
     step = max(header.row_bytes * STEP_POSTS * 2, 1 << 16)
-    parts, start, line, rejects = [], 0, 0, 0
+    parts: list[Batch] = []
+    start = line = rejects = 0
     while not parts or (start < len(data) and rejects <= limits.REJECTS_PER_BLOCK):
         size, some = step, data[start : start + step]
         while start + size < len(data) and not (some := some[: rows.last_cut(some, header)]):

@@ -141,5 +141,5 @@ def _fold_word(word: str) -> str:
 
 @functools.lru_cache(maxsize=1 << 14)
 def _fold_short(name: str) -> str:
-    folded = fold(name)
+    folded = fold(name).rstrip(".,;:!?")  # from a list that someone typed
     return "" if len(folded) > limits.HASHTAG_CHARS or _SPACE_OR_CONTROL.search(folded) else folded

@@ -14,7 +14,7 @@ from tagdrift.posts.header import Header
 from tagdrift.posts.mending import STRAY_BYTES
 
 _QUOTE = ord('"')
-_CUTS_TRIED = 200
+_ROW_BYTES = 1 << 19  # how far to look for the end of a row
 
 
 class Rows(NamedTuple):
@@ -76,18 +76,20 @@ def last_cut(data: bytes, header: Header) -> int:
     """
     quotes, end = int(np.count_nonzero(np.frombuffer(data, np.uint8) == _QUOTE)), len(data)
     last = data.rfind(header.newline) + 1
-    whole_row = even = 0
-    for _ in range(_CUTS_TRIED if quotes else 0):
+    quoted, whole_row, even = quotes > 0, 0, 0
+    for _ in range(limits.LINES_PER_ROW if quoted else 0):
         if not (cut := data.rfind(header.newline, 0, max(end - 1, 0)) + 1):
             break
         quotes, end = quotes - data.count(b'"', cut, end), cut
-        if _starts_row(data[cut : min(last, cut + (1 << 18))], header):
+        if quotes % 2 and whole_row:
+            continue
+        if _starts_row(data[cut : min(last, cut + _ROW_BYTES)], header):
             if quotes % 2 == 0:
                 return cut
-            whole_row = whole_row or cut
+            whole_row = cut
         elif quotes % 2 == 0:
             even = even or cut
-    return whole_row or even or last
+    return whole_row or even or (last if not quoted or len(data) > _ROW_BYTES else 0)
 
 
 def _starts_row(data: bytes, header: Header) -> bool:

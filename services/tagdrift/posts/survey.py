@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Literal
 
+import numpy as np
 from msgspec import Struct
 
 from tagdrift.errors import TagdriftError
@@ -28,9 +29,7 @@ _OTHER_FILES = {
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:(\[)\s*+[\[{\]]|\{)")
 _JSON_LINE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*+\{ ?"[^\n]*\}[ \t\r,]*$', re.MULTILINE)
 _JSON_OPENING = re.compile(rb'^(?:\[\s*+)?\{\s*+"', re.MULTILINE)
-_LOCATION_KEY = re.compile(
-    rb'"(?:coordinates|geo|place|location|user_location|point|profile|lat|latitude)"\s*:'
-)
+_LOCATION_KEY = re.compile(rb'"(?:coordinates|geo|place|location|point|profile)"\s*:')
 # v2 leaves out a user's location when it is blank, as it may well be for every one of a few.
 _FEW_POSTS, _V2_USER = 50, b'"username"'
 
@@ -83,7 +82,10 @@ def _plan(each: Input, chosen: dict[str, str], clock: Clock, *, located: bool) -
     # A JSON file may open with a comment, or with the tail of a line that was cut.
     prefaced = (not found or found.lacks(located=False)) and _JSON_OPENING.search(head)
     if opening or (prefaced and (each.named or each.looks_like_archive or _is_lines(head))):
-        in_lines = not (opening and opening[1]) and _is_lines(head)
+        array = opening and opening[1]
+        if not array and head.count(b"\n") < 2:  # one page of tweets can outrun the head
+            head = b"".join(_up_to(each, limits.RECORD_BYTES, lines=2))
+        in_lines = not array and _is_lines(head)
         return _json_plan(each, "lines" if in_lines else "documents", clock, located=located)
     if not found:
         raise _NotPostsError("holds no posts: it is neither JSON nor CSV with a header")
@@ -92,7 +94,7 @@ def _plan(each: Input, chosen: dict[str, str], clock: Clock, *, located: bool) -
 
 def _is_lines(head: bytes) -> bool:
     """Whether most lines are whole objects; in a pretty-printed document few are."""
-    lines = [line for line in head.split(b"\n", 200)[:200] if line.strip(b"0123456789 \t\r")]
+    lines = [line for line in head.split(b"\n", 200)[:-1] if line.strip(b"0123456789 \t\r")]
     whole = sum(1 for line in lines if _JSON_LINE.match(line) and b'}\r{"' not in line)
     indented = any(line.lstrip().startswith(b'"') for line in lines[1:3])
     return whole > 0 and (not indented or 2 * whole > len(lines))
@@ -110,13 +112,14 @@ def _json_plan(
         values = (found.value for found in documents.split(pieces))
     size = posts = control = rejects = 0
     reason, placed, users = "", not located, False
-    while not (posts and placed) and rejects < 10_000 and (some := list(islice(values, 50))):
+    while not (posts and placed) and rejects < 10_000 and (some := list(islice(values, 20))):
         reader = RecordReader(clock)
         reader.add(some)
         batch, text = reader.batch(), b"".join(some)
         size, posts, control = size + len(text), posts + len(batch.posts), control + batch.control
         rejects += len(batch.rejects)
         reason = reason or "".join(reject.reason for reject in batch.rejects[:1])
+        placed = placed or any(batch.posts.profile) or not np.isnan(batch.posts.point).all()
         placed = placed or _LOCATION_KEY.search(text) is not None
         users = users or _V2_USER in text
     plan = Plan(each, layout, clock, block_bytes=_block_bytes(size, posts + control + rejects))
@@ -166,29 +169,33 @@ def _table_plan(
 def _day_first(each: Input, found: Header) -> bool | None:
     """Read on until a date such as 12/31/14 shows the order, and refuse a file with none."""
     pieces = each.pieces() if each.regular else _up_to(each, _PIPE_LOOKAHEAD_BYTES)
-    orders: dict[bool | None, str] = {}
+    orders: dict[str, str] = {}
     for cut in cutting.cut(pieces, _HEAD_BYTES, found):
         stamps = rows.split(cut.data, found, [found.roles["time"]]).columns[0]
         orders = times.date_orders(stamps) | orders
-        if True in orders and False in orders:
+        if "day-first" in orders and "month-first" in orders:
             raise TagdriftError(
-                f"{each.source} mixes dates that are day first ({orders[True][:40]!r}) and month "
-                f"first ({orders[False][:40]!r}); set --date-order to read one kind"
+                f"{each.source} mixes dates that are day first ({orders['day-first']}) and month "
+                f"first ({orders['month-first']}); set --date-order to read one kind"
             )
-        if True in orders or False in orders:
-            return True in orders
-    raise TagdriftError(
-        f"{each.source} has ambiguous dates: {orders.get(None, '')[:40]!r} could be day first or "
-        "month first, and no row settles it; set --date-order day-first or month-first"
-    )
+        if "day-first" in orders or "month-first" in orders:
+            return "day-first" in orders
+    if "unknown" in orders:
+        raise TagdriftError(
+            f"{each.source} has ambiguous dates: {orders['unknown']} could be day first or month "
+            "first, and no row settles it; set --date-order day-first or month-first"
+        )
+    return None
 
 
 def _block_bytes(size: int, records: int) -> int:
     return min(max(_BLOCK_RECORDS * size // max(records, 1), 1 << 20), 32 << 20)
 
 
-def _up_to(each: Input, size: int) -> Iterator[bytes]:
+def _up_to(each: Input, size: int, lines: int | None = None) -> Iterator[bytes]:
+    """The input's first pieces, until they hold this many bytes or lines."""
     for piece in each.pieces():
         yield piece
-        if (size := size - len(piece)) <= 0:
+        size -= len(piece)
+        if size <= 0 or (lines is not None and (lines := lines - piece.count(b"\n")) <= 0):
             return

@@ -49,7 +49,7 @@ ZONE_HOURS = dict.fromkeys(("z", "utc", "gmt"), 0) | {
     for season, saving in (("st", 0), ("dt", 1))
 }
 _UNKNOWN = 99  # no month, hour or offset is this large
-_DAY_AND_MONTH = re.compile(r"^ *(\d\d?)[-/.](\d\d?)[-/.]\d\d", re.ASCII | re.MULTILINE)
+_DAY_AND_MONTH = re.compile(r"\n *+((\d\d?+)[-/.](\d\d?+)[-/.]\d\d++)", re.ASCII)
 
 Numbers = NDArray[np.int64]
 
@@ -91,14 +91,18 @@ def why_unreadable(time: str, clock: Clock) -> str:
     return f"{time[:40]!r} is not a time from 1970 to 9998"
 
 
-def date_orders(times: Sequence[str]) -> dict[bool | None, str]:
-    """An example of each order that dates such as 12/31/14 show: day first, not, or either."""
-    orders: dict[bool | None, str] = {}
-    for time in dict.fromkeys(times):
-        if found := _DAY_AND_MONTH.match(time):
-            left, right = int(found[1]), int(found[2])
-            if left != right and min(left, right) <= 12 and max(left, right) <= 31:
-                orders.setdefault(None if max(left, right) <= 12 else left > 12, time)
+def date_orders(times: Sequence[str]) -> dict[str, str]:
+    """An example of each order that dates such as 12/31/14 show.
+
+    The keys are "day-first", "month-first", "unknown", and "either" for dates such as 1/1/15.
+    """
+    orders: dict[str, str] = {}
+    for date, *parts in dict.fromkeys(_DAY_AND_MONTH.findall("\n".join(["", *times]))):
+        left, right = map(int, parts)
+        if max(left, right) <= 12:
+            orders.setdefault("either" if left == right else "unknown", date[:10])
+        elif min(left, right) <= 12 and max(left, right) <= 31:
+            orders.setdefault("day-first" if left > 12 else "month-first", date[:10])
     return orders
 
 
@@ -124,7 +128,8 @@ def _read(shape: bytes, chars: NDArray[np.uint8], clock: Clock) -> Numbers:
         return _number(text["epoch_ms"])
     time_ms = np.zeros(len(chars), np.int64)
     if "fraction" in text:
-        time_ms += _number(text["fraction"]) * (100, 10, 1)[text["fraction"].shape[1] - 1]
+        ms_per_unit: int = 10 ** (3 - text["fraction"].shape[1])
+        time_ms += _number(text["fraction"]) * ms_per_unit
     if "epoch_s" in text:
         return time_ms + _number(text["epoch_s"]) * 1000
 
