@@ -93,6 +93,8 @@ def stack(connection, secure_connection, tmp_path):
             for name, value in msgspec.structs.asdict(secure_connection).items()
         }
         yield deployment
+    for process in deployment.processes:
+        print(process.log.read_text())  # shown if the test failed
 
 
 def test_the_secured_services_alert_and_prometheus_sees_them_work_and_die(

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
+REPEAT_S = 30
+
 _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 
 
@@ -41,10 +43,28 @@ class JsonFormatter(logging.Formatter):
         return text
 
 
+class _RepeatFilter(logging.Filter):
+    """In an outage Kafka's libraries log every retry, which would bury our one line about it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._logged_at_s: dict[tuple[str, int], float] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.name.startswith("tagdrift"):
+            return True
+        place = record.pathname, record.lineno
+        if record.created - self._logged_at_s.get(place, 0) < REPEAT_S:
+            return False
+        self._logged_at_s[place] = record.created
+        return True
+
+
 def log_as_json(service: str, level: str, secrets: Iterable[str]) -> None:
     """Take over the process's logging, its warnings and its last traceback."""
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter(service, secrets))
+    handler.addFilter(_RepeatFilter())
     # Below a warning, Kafka's libraries print their settings and the bytes of a SASL exchange.
     library_level = "ERROR" if level == "error" else "WARNING"
     logging.basicConfig(handlers=[handler], level=library_level, force=True)

@@ -1,7 +1,7 @@
 """Holds what was received until Kafka has acknowledged it."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from kafka import KafkaProducer
@@ -14,11 +14,12 @@ from tagdrift.broker import Gap, send_marker
 class _Parcel:
     contents: list[bytes] | Gap
     until_ms: int
-    futures: list[Any] | None = None
+    futures: list[Any] = field(default_factory=list)
+    is_sent: bool = False
 
 
 class Outbox:
-    """A parcel that fails in any part is sent again whole: duplicates are counted once."""
+    """What may have failed is sent again, since a duplicate is counted once."""
 
     def __init__(self, producer: KafkaProducer, topic: str) -> None:
         self._producer = producer
@@ -35,11 +36,13 @@ class Outbox:
         """Forget what has been acknowledged, and send again what has failed."""
         while self._parcels:
             parcel = self._parcels[0]
-            if parcel.futures is not None and not all(f.is_done for f in parcel.futures):
+            if not all(future.is_done for future in parcel.futures):
                 return
-            if parcel.futures is None or any(future.failed() for future in parcel.futures):
-                for future in parcel.futures or ():
-                    self.last_error = str(future.exception or self.last_error)
+            if failed := [at for at, f in enumerate(parcel.futures) if f.failed()]:
+                self.last_error = str(parcel.futures[failed[0]].exception)
+                if isinstance(parcel.contents, list):
+                    parcel.contents = [parcel.contents[at] for at in failed]
+            if failed or not parcel.is_sent:
                 self._send(parcel)
                 return
             self.delivered_ms = self._parcels.popleft().until_ms
@@ -56,5 +59,6 @@ class Outbox:
                 parcel.futures = send_marker(self._producer, self._topic, parcel.contents)
             else:
                 parcel.futures = [self._producer.send(self._topic, v) for v in parcel.contents]
+            parcel.is_sent = True
         except KafkaError as error:
-            parcel.futures, self.last_error = None, str(error)
+            parcel.futures, parcel.is_sent, self.last_error = [], False, str(error)
