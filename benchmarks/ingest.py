@@ -13,8 +13,10 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+
+from kafka.errors import BrokerResponseError
 
 from benchmarks.harness import Row
 from tagdrift.broker import admin, ensure_topics
@@ -26,7 +28,7 @@ from tests.servers.kafka_server import KafkaServer
 from tests.servers.redis_server import RedisServer
 from tests.stream.deployment import Deployment
 
-WARM_UP, SMALL, LARGE = 20_000, 30_000, 300_000
+WARM_UP, SMALL, LARGE = 10_000, 20_000, 200_000
 PARTITIONS = 8
 
 
@@ -104,11 +106,15 @@ def rate(live, worker, tweets):
         return own_s + redis["used_cpu_sys"] + redis["used_cpu_user"]
 
     def wait_for_commit(total):
-        group = live.topics.ingest_group
+        group, committed = live.topics.ingest_group, 0
         with closing(admin(live.connection)) as client:
-            while sum(c.offset for c in client.list_group_offsets(group)[group].values()) < total:
+            while committed < total:
                 assert worker.poll() is None, worker.log.read_text()
                 time.sleep(0.1)
+                with suppress(BrokerResponseError):  # a new broker has no coordinator yet
+                    committed = sum(
+                        c.offset for c in client.list_group_offsets(group)[group].values()
+                    )
 
     produce(live, tweets[:WARM_UP])
     wait_for_commit(WARM_UP)
@@ -123,8 +129,9 @@ def rate(live, worker, tweets):
 def produce(live, tweets):
     from confluent_kafka import Producer  # comes with Quix Streams
 
-    options = {"queue.buffering.max.messages": 0, "compression.type": os.getenv("CODEC", "none")}
-    producer = Producer({"bootstrap.servers": live.connection.kafka, "linger.ms": 50, **options})
+    # Uncompressed, since simulated tweets would shrink far more than real ones.
+    options = {"queue.buffering.max.messages": 0, "linger.ms": 50}
+    producer = Producer({"bootstrap.servers": live.connection.kafka, **options})
     for number, tweet in enumerate(tweets):
         producer.produce(live.topics.posts, tweet, b"posts", partition=number % PARTITIONS)
     assert producer.flush(120) == 0

@@ -11,7 +11,7 @@ import tempfile
 from collections import Counter
 from functools import cache
 
-from tagdrift.geo import Geotagger
+from tagdrift.geo import METHODS, Geotagger
 from tagdrift.posts import decode_records
 
 KAFKA, REDIS, NAMESPACE = (os.getenv(f"TAGDRIFT_{n}") for n in ("KAFKA", "REDIS", "NAMESPACE"))
@@ -26,14 +26,22 @@ def county_of_profile(profile):
 
 def county_of(coordinates, place, user):
     """The geotagger works on batches, so one post at a time it is cached wherever it can be."""
-    county = int(geotagger.points([coordinates["coordinates"]])[0]) if coordinates else -1
-    if county < 0 and place:
-        if (name := (place["full_name"], place["place_type"])) not in places:
-            post = {"id": 1, "created_at": "Mon Mar 03 01:18:10 +0000 2025", "text": "-"}
-            posts = decode_records([json.dumps({**post, "place": place}).encode()]).posts
-            places[name] = int(geotagger.locate(posts)[0][0])
-        county = places[name]
-    return county if county >= 0 else county_of_profile(user["location"] or "")
+    if coordinates:
+        return int(geotagger.points([coordinates["coordinates"]])[0])
+    if place:
+        if place["id"] not in places:
+            places[place["id"]] = county_of_place(place)
+        if places[place["id"]] is not None:
+            return places[place["id"]]
+    return county_of_profile(user["location"] or "")
+
+
+def county_of_place(place):
+    """None where the geotagger would go on to the profile, as for a whole state."""
+    post = {"id_str": "1", "created_at": "Mon Mar 03 01:18:10 +0000 2025", "text": "-"}
+    post |= {"place": place, "user": {"id_str": "1", "location": "Boston, MA"}}
+    [county], [method] = geotagger.locate(decode_records([json.dumps(post).encode()]).posts)
+    return None if METHODS[method] == "profile" else int(county)
 
 
 def hashtags_of(tweet):

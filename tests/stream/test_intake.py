@@ -37,7 +37,7 @@ def records(values, stamp_ms=NOW_MS, key=None):
 
 def read(*values, progress=None, closed=None, **options):
     fetch = Fetch(3, 0, len(values), records(values, **options))
-    return Intake(PACKER, fetch, progress or Progress(), closed)
+    return Intake(PACKER, "UTC", fetch, progress or Progress(), closed)
 
 
 def refused(intake):
@@ -107,7 +107,7 @@ def test_a_gap_reaches_neither_ended_days_nor_those_to_come():
 @pytest.mark.parametrize("survivor", [post(NOON_MS + 2 * DAY_MS), DayEnd(nth_day(2))])
 def test_lost_offsets_gap_every_open_day_up_to_the_first_survivor(survivor):
     lost = Fetch(3, 10, 50, lost=True)
-    intake = Intake(PACKER, lost, Progress(10, markers=((FIRST_DAY, 9),)), None)
+    intake = Intake(PACKER, "UTC", lost, Progress(10, markers=((FIRST_DAY, 9),)), None)
     intake.lose(lost, first_open=FIRST_DAY)
     assert (refused(intake), intake.counts["lost_offsets"]) == ([("lost", 10)], 40)
     after = read(survivor, progress=intake.progress)
@@ -137,7 +137,7 @@ def test_where_fetches_are_cut_changes_nothing(seed):
     def outcome(cuts):
         progress, counts, letters = Progress(), Counter(), set()
         for start, end in zip([0, *cuts], [*cuts, len(log)], strict=True):
-            intake = Intake(PACKER, Fetch(0, start, end, log[start:end]), progress, None)
+            intake = Intake(PACKER, "UTC", Fetch(0, start, end, log[start:end]), progress, None)
             progress = intake.progress
             counts += intake.counts
             letters |= set(intake.dead_letters)

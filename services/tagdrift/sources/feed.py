@@ -85,6 +85,7 @@ class _Spool:
         self.fed = Fed(ended_before=ended)
         self._calendar, self._report = calendar, report
         self._span_ms: list[int] = []
+        self._warned: set[tuple[str, str]] = set()
         self._sheet = sqlite3.connect("")
         self._sheet.executescript(
             "CREATE TABLE spool (day, lines); CREATE INDEX days ON spool (day)"
@@ -95,7 +96,11 @@ class _Spool:
         values = encode_flat(posts)
         ahead = posts.time_ms > time.time() * 1000 + MAX_AHEAD_MS
         large = np.fromiter(map(len, values), np.int64, len(values)) > _MAX_RECORD_BYTES
-        rejects = [f"{reject.source}:{reject.line}: {reject.reason}" for reject in batch.rejects]
+        for warning in batch.warnings:
+            if (kind := (warning.source, warning.reason)) not in self._warned:
+                self._warned.add(kind)
+                self._report(str(warning))
+        rejects = list(map(str, batch.rejects))
         for row in np.flatnonzero(ahead | large).tolist():
             reason = "is dated in the future" if ahead[row] else "is too large for Kafka"
             rejects.append(f"post {posts.id[row]} {reason}")

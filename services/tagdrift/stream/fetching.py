@@ -33,9 +33,8 @@ from tagdrift.stream.service import RETRY_S, Attempts
 
 _FAUST_LOG = logging.getLogger("faust")  # or subclasses would log their chatter as ours
 
-_FETCH_BYTES = 4 << 20
-_LINGER_S = 0.5  # at low rates, wait for a batch: small chunks cost CPU and Redis memory
-_FULL_BATCH = 1000
+_FETCH_BYTES = 4 << 20  # in all: a larger answer no longer fits the processor's cache
+_LINGER_S = 0.5  # once caught up, wait for a batch: small chunks cost CPU and Redis memory
 _COMMIT_EVERY_S = 2
 
 # aiokafka's compiled records already have the fields we read. Copying each into a dataclass would
@@ -153,7 +152,7 @@ class _Consumer(driver.Consumer):
                 await asyncio.wait_for(self.app.handled.wait(), 2 * RETRY_S)
         if self._attempts.failed:
             await self.sleep(RETRY_S)
-        elif sum(len(fetch.records) for fetch in fetches) < _FULL_BATCH:
+        elif not (fetches and self._thread.is_behind):
             await self.sleep(started + _LINGER_S - time.monotonic())
 
     async def on_stop(self) -> None:
@@ -167,6 +166,7 @@ class _Consumer(driver.Consumer):
 class _Thread(driver.AIOKafkaConsumerThread):
     app: FetchingApp
     logger = _FAUST_LOG
+    is_behind = False  # the last fetch left records on the broker
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         connection = self.app.connection
@@ -178,6 +178,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
             isolation_level="read_committed",
             enable_auto_commit=False,
             auto_offset_reset="none",  # so that lost offsets raise
+            fetch_max_bytes=_FETCH_BYTES,
             max_partition_fetch_bytes=_FETCH_BYTES,
             session_timeout_ms=session_ms,
             heartbeat_interval_ms=min(session_ms // 4, 1000),
@@ -207,7 +208,9 @@ class _Thread(driver.AIOKafkaConsumerThread):
             raise UnavailableError(f"Kafka gives no posts: {error}") from None
         if self._assignment() is not assignment:
             return []
-        ends = {partition: assignment.state_value(partition).position for partition in starts}
+        states = {partition: assignment.state_value(partition) for partition in starts}
+        ends = {partition: state.position for partition, state in states.items()}
+        self.is_behind = any(state.position < (state.lso or 0) for state in states.values())
         return [
             Fetch(partition.partition, start, ends[partition], records.get(partition, ()))
             for partition, start in starts.items()

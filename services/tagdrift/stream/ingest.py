@@ -1,6 +1,7 @@
 """The ingest service: a Faust app whose one agent adds each fetch to the store exactly once."""
 
 import asyncio
+import gc
 import logging
 from contextlib import closing
 from datetime import date
@@ -29,7 +30,7 @@ log = logging.getLogger(__name__)
 class Ingest:
     def __init__(self, connection: Connection, store: RedisStore, rules: Rules) -> None:
         self.ledger = Ledger(store)
-        self._packer = Packer(rules)
+        self._packer, self._timezone = Packer(rules), rules.timezone
         self._outbox = Outbox(connection)
         self._topic = Topics(connection.namespace).dead_letters
 
@@ -38,7 +39,7 @@ class Ingest:
         seen = progress, closed = self.ledger.progress(fetch.partition)
         if progress.offset != fetch.start:
             return
-        intake = Intake(self._packer, fetch, progress, closed)
+        intake = Intake(self._packer, self._timezone, fetch, progress, closed)
         if fetch.lost:
             intake.lose(fetch, min(self.ledger.read().open_days[:1] + _day_after(closed)))
             log.error(
@@ -80,6 +81,7 @@ def run_ingest(service: Service, membership: Membership) -> None:
         if not stop.is_set():
             raise TagdriftError(f"the ingest worker failed: {app.crash_reason!r}")
 
+    gc.set_threshold(100_000)  # a batch makes many objects and no cycles
     with closing(Ingest(connection, service.store, service.rules)) as ingest:
         asyncio.run(serve(ingest))
 

@@ -46,12 +46,14 @@ class Fetch:
 class Intake:
     """Reads a fetch, in order, into `writes`, `counts`, `dead_letters` and the new `progress`."""
 
-    def __init__(self, packer: Packer, fetch: Fetch, progress: Progress, closed: date | None):
+    def __init__(
+        self, packer: Packer, timezone: str, fetch: Fetch, progress: Progress, closed: date | None
+    ):
         self.writes = Writes()
         self.counts: Counter[str] = Counter()
         self.dead_letters: list[DeadLetter] = []
         self.progress = replace(progress, offset=fetch.end)
-        self._packer, self._calendar = packer, packer.calendar
+        self._packer, self._calendar, self._timezone = packer, packer.calendar, timezone
         self._partition, self._closed = fetch.partition, closed or date.min
         records, start = fetch.records, 0
         for at in [at for at, record in enumerate(records) if record.key == MARKER_KEY]:
@@ -78,7 +80,7 @@ class Intake:
     def _read_posts(self, records: Sequence[Record]) -> None:
         if not records:
             return
-        batch = decode_records([record.value for record in records])
+        batch = decode_records([record.value for record in records], self._timezone)
         self.counts["outcome:control"] += batch.control
         for reject in batch.rejects:
             self._refuse("unreadable", records[reject.line].offset, reject.reason)
