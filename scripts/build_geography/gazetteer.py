@@ -52,7 +52,7 @@ def build_gazetteer(sources: Sources) -> Gazetteer:
     ordinary = {*vocabulary.ORDINARY, *vocabulary.FILLER}
     cities, owned_at_home = _cities(sources, {*states, *countries, *grammar, *ordinary})
     large = {phrase(city.name) for city in sources.cities if city.population >= LEAST_CITY}
-    large -= set(vocabulary.FILLER)
+    large = large.difference(vocabulary.FILLER).union(vocabulary.STATES_AS_CITIES)
     # Later entries win a phrase.
     phrases = {
         **dict.fromkeys(sorted(_foreign(sources) - ordinary), Meaning(Kind.FOREIGN)),
@@ -71,6 +71,7 @@ def build_gazetteer(sources: Sources) -> Gazetteer:
     }
     distinct = dict.fromkeys([*phrases.values(), *zip_codes.values()])
     index = {meaning: at for at, meaning in enumerate(distinct)}
+    cues, cue_pairs = _cues(phrases)
     gazetteer = Gazetteer(
         meanings=list(distinct),
         phrases={name: index[meaning] for name, meaning in sorted(phrases.items())},
@@ -81,16 +82,18 @@ def build_gazetteer(sources: Sources) -> Gazetteer:
             if "," not in name
         },
         zip_codes={code: index[meaning] for code, meaning in zip_codes.items()},
-        cues=_cues(phrases),
+        cues=cues,
+        cue_pairs=cue_pairs,
         stock_answers={},
-        ordinary=frozenset(
-            name.replace(" ", "") for name in {*ordinary, *states, *grammar} - large
-        ),
+        ordinary=_joined({*ordinary, *states, *grammar}) - _joined(large),
     )
     state_names = {county.state: phrase(county.state_name) for county in sources.counties}
+    readings = defaultdict(set)
     for text in _stock_texts(phrases, state_names):
-        county = Sentence(gazetteer, text.split()).county()
-        gazetteer.stock_answers.setdefault(text.replace(" ", ""), county)
+        readings[text.replace(" ", "")].add(Sentence(gazetteer, text.split()).county())
+    for joined, counties in readings.items():
+        if len(counties) == 1:  # "North Port" is in Florida and "Northport" in Alabama
+            gazetteer.stock_answers[joined] = counties.pop()
     for name in countries:
         gazetteer.stock_answers.setdefault(name.replace(" ", ""), TOO_LARGE)
     for name, county in owned_at_home.items():  # "Birmingham, USA"
@@ -99,20 +102,29 @@ def build_gazetteer(sources: Sources) -> Gazetteer:
     return gazetteer
 
 
+def _joined(names: set[str]) -> frozenset[str]:
+    return frozenset(name.replace(" ", "") for name in names)
+
+
 def _spaces(name: str) -> list[int]:
     return [at for at, letter in enumerate(name) if letter == " "]
 
 
-def _cues(phrases: dict[str, Meaning]) -> frozenset[str]:
-    """The rarest word of each phrase that can lead to a county."""
-    whole = [name for name, meaning in phrases.items() if meaning.kind is not Kind.UNKNOWN]
-    uses = Counter(word for name in whole for word in name.split())
-    leads = [name.split() for name, meaning in phrases.items() if meaning.kind in LEADS]
-    cues: set[str] = set()
-    for words in sorted(leads, key=lambda words: (len(words), words)):
-        if cues.isdisjoint(words):
-            cues.add(min(words, key=lambda word: (word in vocabulary.FILLER, uses[word])))
-    return frozenset(cues)
+def _cues(phrases: dict[str, Meaning]) -> tuple[frozenset[str], frozenset[tuple[str, str]]]:
+    """Words, and pairs of words, of which any text that leads to a county has one."""
+    cues, pairs = set(), set()
+    for name, meaning in phrases.items():
+        if meaning.kind not in LEADS:
+            continue
+        words = name.split()
+        if len(words) > 1:
+            pairs.add((words[-2], words[-1]))
+        elif meaning.distinctive or meaning.county != NO_COUNTY:
+            cues.add(name)
+        else:  # "in" or "me" counts only beside punctuation or the country
+            pairs.add((",", name))
+            pairs.update((name, end.split()[0]) for end in (",", "/", *vocabulary.USA))
+    return frozenset(cues), frozenset(pairs)
 
 
 def _stock_texts(phrases: dict[str, Meaning], state_names: dict[str, str]) -> Iterator[str]:

@@ -74,6 +74,10 @@ def build_towns(sources: Sources) -> dict[str, dict[str, int]]:
         for (state, name), claim in claims.items():
             largest = [county for county in claim if claim[county] == max(claim.values())]
             towns[state].setdefault(name, largest[0] if len(largest) == 1 else NO_COUNTY)
+    # "Iowa, IA" is the state, not Iowa County; "New York, NY" is the city.
+    for state, name in {county.state: county.state_name for county in sources.counties}.items():
+        if state not in ("NY", "DC"):
+            towns[state].pop(phrase(name).replace(" ", ""), None)
     for city in sorted(sources.cities, key=lambda city: -city.population):
         name = phrase(city.name).replace(" ", "")
         if city.population >= LEAST_FOR_MISSPELLINGS and len(name) >= SHORTEST_MISSPELT_NAME:

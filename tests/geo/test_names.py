@@ -7,6 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tagdrift.geo import Geotagger, names, tree
+from tagdrift.geo.bundle import unpack
+from tagdrift.geo.gazetteer import Gazetteer, Kind
+from tagdrift.geo.sentences import Sentence
 
 PLACED = {
     "Harris County, TX": [
@@ -28,7 +31,10 @@ PLACED = {
         *("Houston via Chicago", "Chicago born, Houston based", "London -> Houston"),
         *("Houston, TX (from Dallas, TX)", "Chicago to Dallas to Houston", "Houston / Texas"),
     ],
-    "New York County, NY": ["NYC", "N.Y.C.", "New York", "New York, NY", "new york new york"],
+    "New York County, NY": [
+        *("NYC", "N.Y.C.", "New York", "New York, NY", "new york new york"),
+        "1 Broadway New York, NY",
+    ],
     "Kings County, NY": ["Brooklyn", "Brooklyn, New York", "BK, NY"],
     "Fulton County, GA": ["ATL", "Atlanta, Georgia"],
     "Philadelphia County, PA": ["Philly", "South Philly", "Philly, PA"],
@@ -51,6 +57,8 @@ PLACED = {
     "Fairfield County, CT": ["Stamford, CT"],
     "McLennan County, TX": ["West, TX"],
     "Washington County, PA": ["Washington, PA"],
+    "Tuscaloosa County, AL": ["Northport"],
+    "Sarasota County, FL": ["North Port"],
     "Autauga County, AL": ["Prattville, AL"],
 }
 
@@ -62,6 +70,7 @@ UNPLACED = [
     *("Tijuana, Baja California", "75001 Paris", "10115 Berlin", "Puerto Rico", "51.50,-0.12"),
     *("USA", "Georgia", "Washington", "West Texas", "Upstate New York", "New York, USA", "TX/LA"),
     *("Springfield", "Washington County", "Nowhereton, New York", "Fresno, Maine"),
+    *("Iowa, IA", "Utah, Utah", "Hawaii HI"),
     "Washington, OH",  # GeoNames lists it among the names of Piqua
     *("French in America", "Wisconsin & Minnesota", "NYC / LA", "not Houston", "0.00,0.00"),
     *("from Houston, now in London", "from Houston, now in Ohio", "Houston → Tokyo"),
@@ -99,6 +108,16 @@ def test_every_county_is_found_by_its_own_name(geotagger):
     assert named(geotagger.profiles(counties)) == counties
 
 
+def test_the_stored_answers_for_bare_names_are_those_of_the_current_rules():
+    gazetteer = unpack("gazetteer", Gazetteer)
+    meanings = {name: gazetteer.meanings[index] for name, index in gazetteer.phrases.items()}
+    cities = [name for name, meaning in meanings.items() if meaning.kind is Kind.CITY]
+    cities = [name for name in cities if name in gazetteer.stock_answers]
+    assert len(cities) > 1000
+    stored = [gazetteer.stock_answers[name] for name in cities]
+    assert stored == [Sentence(gazetteer, [name]).county() for name in cities]
+
+
 def test_the_strict_rule_takes_only_city_comma_state():
     texts = ["Houston, TX", "houston, texas", "Houston TX", "Houston", "HTX", "77002", "29.8,-95.4"]
     assert named(Geotagger(strict=True).profiles(texts)) == ["Harris County, TX"] * 2 + [None] * 5
@@ -114,16 +133,17 @@ def test_yield_and_precision_on_real_profiles(geotagger, shared_data):
     assert right / (found >= 0).sum() >= 0.83
 
 
-def test_the_cache_is_bounded_and_overlong_text_is_neither_read_nor_kept(monkeypatch):
+def test_the_cache_is_bounded_and_overlong_text_is_not_read(monkeypatch):
     monkeypatch.setattr(names, "MAX_CACHED_NAMES", 50)
     cache = names.NameCache(names.profiles)
     longest = "Houston, TX".ljust(names.MAX_NAME_CHARACTERS)
     assert named(cache.counties([longest, longest + " "])) == ["Harris County, TX", None]
-    assert len(cache) == 2  # with the empty string
+    cache.counties(["x" * names.MAX_CACHED_CHARACTERS])
+    assert list(cache.slots) == [""]
     for size in range(1, 80):
         texts = [f"{number} Main St, Houston" for number in range(size)]
         assert set(named(cache.counties(texts))) == {"Harris County, TX"}
-        assert len(cache) <= 50
+        assert len(cache.slots) <= 50
 
 
 PIECES = [

@@ -49,7 +49,9 @@ class Gazetteer(msgspec.Struct):
     towns: dict[str, dict[str, int]]
     state_spellings: dict[str, str]  # without spaces, to a postal code
     zip_codes: dict[str, int]  # to an index of `meanings`
-    cues: frozenset[str]  # a text with none of these words and no ZIP code names no county
+    # A text with none of these, no ZIP code and no coordinates names no county.
+    cues: frozenset[str]
+    cue_pairs: frozenset[tuple[str, str]]  # of adjacent words; the text ends with a "/"
     stock_answers: dict[str, int]  # what common texts, without their spaces, come to
     ordinary: frozenset[str]  # small towns whose names are everyday words
 
@@ -72,7 +74,7 @@ _ASCII_TABLE = _ascii_table()
 
 def plain_lines(texts: list[str]) -> list[str]:
     """Each text as lower-case ASCII words, with "," for a comma, ">" for an arrow, else "/"."""
-    lines = [text if text.isascii() and text.isprintable() else _unadorned(text) for text in texts]
+    lines = [text if text.isascii() and "\n" not in text else _unadorned(text) for text in texts]
     # One pass over the whole batch costs far less than one over each text.
     block = "\n".join(lines).encode("ascii", "replace").translate(_ASCII_TABLE, b"'").decode()
     for mark in ",/>":

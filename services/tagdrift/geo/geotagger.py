@@ -25,7 +25,7 @@ LARGEST_CITY_KM = 150
 
 
 class Geotagger:
-    """Counties are nodes of `tree()`, or -1. Each index loads at first use.
+    """Counties are nodes of `tree()`, or -1. Each index loads at first use. One to a thread.
 
     `strict` places only profiles of the form "City, State", as Ruiz et al. (2013) do.
     """

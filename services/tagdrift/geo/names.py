@@ -1,9 +1,11 @@
 """Profile strings and place names to counties, each worked out once."""
 
 import re
+from array import array
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import repeat
+from itertools import count, islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +19,8 @@ from tagdrift.geo.sentences import Sentence
 
 MAX_NAME_CHARACTERS = 200  # X allows 30, and once allowed 150
 MAX_CACHED_NAMES = 200_000
+MAX_CACHED_CHARACTERS = 5_000_000
 
-_UNSEEN = -9
 _has_zip_or_angle = re.compile(r"[0-9](?:[0-9]{4}|[.°º])").search
 
 
@@ -27,22 +29,26 @@ class NameCache:
 
     def __init__(self, resolve: Callable[[list[str]], list[int]]) -> None:
         self._resolve = resolve
-        self._known = {"": NO_COUNTY}  # so that posts with no profile never load the gazetteer
-
-    def __len__(self) -> int:
-        return len(self._known)
+        self._forget()
 
     def counties(self, texts: Sequence[str]) -> NDArray[np.int16]:
-        found = np.fromiter(map(self._known.get, texts, repeat(_UNSEEN)), np.int16, len(texts))
-        rows = np.flatnonzero(found == _UNSEEN)
-        if len(rows):
-            unseen = [texts[row] for row in rows.tolist()]
-            distinct = [text for text in dict.fromkeys(unseen) if len(text) <= MAX_NAME_CHARACTERS]
-            self._known.update(zip(distinct, self._resolve(distinct), strict=True))
-            found[rows] = np.fromiter(map(self._known.get, unseen, repeat(NO_COUNTY)), np.int16)
-            if len(self._known) > MAX_CACHED_NAMES:
-                self._known = {"": NO_COUNTY}
+        # One pass, all in C: a new text takes the next slot, and its answer is filled in after.
+        slots = np.fromiter(map(self.slots.__getitem__, texts), np.intp, len(texts))
+        if unseen_count := len(self.slots) - len(self._answers):
+            unseen = list(islice(reversed(self.slots), unseen_count))[::-1]
+            self._characters += sum(map(len, unseen))
+            readable = [text if len(text) <= MAX_NAME_CHARACTERS else "" for text in unseen]
+            self._answers.fromlist(self._resolve(readable))
+        found = np.frombuffer(self._answers, np.int16).take(slots)
+        if len(self.slots) > MAX_CACHED_NAMES or self._characters > MAX_CACHED_CHARACTERS:
+            self._forget()
         return found
+
+    def _forget(self) -> None:
+        # Knowing the empty text means that posts with no profile never load the gazetteer.
+        self.slots: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+        self._answers = array("h", [NO_COUNTY])
+        self._characters = 0
 
 
 @cache
@@ -51,14 +57,18 @@ def _gazetteer() -> Gazetteer:
 
 
 @cache
-def _towns_by_state_spelling() -> dict[str, dict[str, int]]:
+def _towns_by_state_spelling(*endings: str) -> dict[str, dict[str, int]]:
     gazetteer = _gazetteer()
-    return {name: gazetteer.towns[state] for name, state in gazetteer.state_spellings.items()}
+    return {
+        name + ending: gazetteer.towns[state]
+        for name, state in gazetteer.state_spellings.items()
+        for ending in endings
+    }
 
 
 def strict_profiles(texts: list[str]) -> list[int]:
     """The paper's rule: all of the text is "City, State", and the state has that city."""
-    towns_in = _towns_by_state_spelling()
+    towns_in = _towns_by_state_spelling("")
     parts = (line.replace(" ", "").partition(",") for line in plain_lines(texts))
     return [towns_in.get(state, {}).get(town, NO_COUNTY) for town, _, state in parts]
 
@@ -75,27 +85,29 @@ def place_names(texts: list[str]) -> list[int]:
 
 def profiles(texts: list[str]) -> list[int]:
     """A county for each text, or a negative number. The commonest forms are tried first."""
-    gazetteer, towns_in = _gazetteer(), _towns_by_state_spelling()
-    stock_answer, has_no_cue = gazetteer.stock_answers.get, gazetteer.cues.isdisjoint
+    gazetteer, towns_in = _gazetteer(), _towns_by_state_spelling("", ",usa").get
+    stock_answer = gazetteer.stock_answers.get
+    has_no_cue, has_no_cue_pair = gazetteer.cues.isdisjoint, gazetteer.cue_pairs.isdisjoint
     counties: list[int] = []
     points = {}
     for text, line in zip(texts, plain_lines(texts), strict=True):
         joined = line.replace(" ", "")
-        county = stock_answer(joined)
+        town, comma, state = joined.partition(",")
+        towns = towns_in(state) if comma else None
+        county = towns.get(town) if towns else None
         if county is None:
-            town, _, state = joined.partition(",")
-            towns = towns_in.get(state.removesuffix(",usa")) if state else None
-            if towns and town in towns:
-                county = towns[town]
-            elif joined.isalpha() or not _has_zip_or_angle(text):
-                words = line.split()
-                county = NO_COUNTY if has_no_cue(words) else Sentence(gazetteer, words).county()
-                if towns and county == TOO_LARGE and town not in gazetteer.ordinary:
-                    county = towns.get(misspelling_key(town), county)
-            elif point := written_point(text):
-                points[len(counties)], county = point, NO_COUNTY
-            else:
-                county = Sentence(gazetteer, line.split()).county()
+            county = stock_answer(joined)
+        if county is None:
+            words = line.split()
+            if not joined.isalpha() and _has_zip_or_angle(text):
+                if point := written_point(text):
+                    points[len(counties)] = point
+            elif has_no_cue(words) and has_no_cue_pair(pairwise([*words, "/"])):
+                counties.append(NO_COUNTY)
+                continue
+            county = Sentence(gazetteer, words).county()
+            if towns and county == TOO_LARGE and town not in gazetteer.ordinary:
+                county = towns.get(misspelling_key(town), county)
         counties.append(county)
     if points:
         lon, lat = np.array(list(points.values())).T

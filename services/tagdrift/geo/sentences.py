@@ -45,9 +45,8 @@ class Sentence:
     def county(self) -> int:
         """Where the author is now: a county, NO_COUNTY, ABROAD or TOO_LARGE."""
         for at, meaning in enumerate(self._meanings):
-            rule = _RULES.get(meaning.kind)
-            if rule and at > self._settled:
-                rule(self, at, meaning)
+            if meaning.kind in _RULES and at > self._settled:
+                _RULES[meaning.kind](self, at, meaning)
         if not self._mentions:
             return NO_COUNTY
         best = self._mentions[0] if len(self._mentions) == 1 else _likeliest(self._mentions)
@@ -67,9 +66,8 @@ class Sentence:
     def _city(self, at: int, city: Meaning) -> None:
         if not (city.distinctive or self._stands_alone(at)):
             return
-        if (city.namesakes_abroad or not city.distinctive) and self._has_strange_qualifier(
-            at, city
-        ):
+        doubtful = city.namesakes_abroad or not city.distinctive
+        if doubtful and self._has_strange_qualifier(at, city):
             return
         district = self._qualified(at)
         within = district and district.city and not district.city.distinctive  # "Ridgewood, Queens"
@@ -79,7 +77,7 @@ class Sentence:
         if not state.distinctive and self._meanings[at + 1].kind not in _CLAUSE_ENDS:
             self._state_or_word(at, state)
             return
-        if self._town_before(at, state.state) or self._town_after(at, state.state):
+        if (self._town_before if at > 1 else self._town_after)(at, state.state):
             return
         before = self._qualified(at)
         if before and before.city and before.city.state == state.state:
@@ -134,7 +132,7 @@ class Sentence:
             if name in self._gazetteer.ordinary:  # "West, Texas", but not "West Texas"
                 trusted = comma and meanings[first - 1].kind in (COMMA, BREAK, WHEN)
             else:  # not the "Valley" of "Hidden Valley, TX"
-                trusted = first < last or meanings[first].kind is CITY
+                trusted = first < last or meanings[first].kind in (CITY, STATE, FOREIGN)
                 trusted = trusted or meanings[first - 1].kind is not UNKNOWN
             if trusted:
                 found = towns[name], first
@@ -144,7 +142,7 @@ class Sentence:
 
     def _town_after(self, at: int, state: str) -> bool:
         """The whole text is "Maine, Portland"."""
-        if at != 1 or self._meanings[2].kind is not COMMA:
+        if self._meanings[2].kind is not COMMA:
             return False
         name = "".join(self._phrases[3:]).replace(" ", "")
         county = self._gazetteer.towns[state].get(name)
