@@ -46,6 +46,18 @@ def test_the_heat_lies_on_the_county_that_was_counted(page, alert_url):
         expect(page.locator(".tip")).to_contain_text(county)
 
 
+def test_alaska_and_hawaii_are_on_the_map(page, tmp_path):
+    posts = crowd(0, (-147.72, 64.84), 40) + crowd(1, (-155.08, 19.71), 40)
+    page.goto(report_of(tmp_path, posts).as_uri())
+    page.locator(".alerts a").click()
+    expect(page.locator("#change .labels rect")).to_have_count(2)
+    for side, state in enumerate([", AK", ", HI"]):
+        hottest = page.locator("#days .heat").nth(side).locator("path").last
+        hottest.scroll_into_view_if_needed()
+        page.mouse.move(*centre(hottest))
+        expect(page.locator(".tip")).to_contain_text(state)
+
+
 def test_the_days_flip_in_one_place(page, alert_url):
     page.goto(alert_url)
     page.get_by_role("button", name="Flip").click()

@@ -63,7 +63,7 @@ def test_today_grows_on_the_map_in_the_stores_own_zone_and_unit(
     rules = Rules(timezone="Asia/Tokyo", count="posts")
     ingest(store, crowd(0, TULSA, 7, hours=(16, 20), author=1), rules)
     page.goto(f"{start_dashboard(connection)}#/hashtags/storm")
-    expect(page.locator("#map header")).to_have_text("Sat, Mar 2, 2024 7 posts so far")
+    expect(page.locator("#map header")).to_contain_text("Sat, Mar 2, 2024 7 posts so far")
     expect(page.locator(".verdict")).to_contain_text("after midnight (Asia/Tokyo)")
     ingest(store, crowd(0, BOSTON, 5, hours=(20, 24)), rules)
     expect(page.locator("#map header")).to_contain_text("12 posts so far")

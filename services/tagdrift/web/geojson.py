@@ -46,7 +46,7 @@ def _flow(flow: Flow) -> Feature:
 def _regions(role: str, regions: list[Region]) -> Iterator[Feature]:
     for region in dict.fromkeys(regions):
         if region.level not in ("country", "elsewhere"):
-            shape = shapely.orient_polygons(outline(tree().index[region.id]))
+            shape = outline(tree().index[region.id])
             yield _feature(shape, {"role": role, **msgspec.structs.asdict(region)})
 
 

@@ -76,9 +76,7 @@ def _regions() -> dict[str, list[Any]]:
 
 @functools.cache
 def _scripts() -> tuple[str, str]:
-    libraries = []
-    for name in _LIBRARIES:
-        libraries.append(_SOURCE_MAP.sub("", _read(f"vendor/{name}")))
+    libraries = [_SOURCE_MAP.sub("", _read(f"vendor/{name}")) for name in _LIBRARIES]
     notices = "\n".join(
         f"== {path.parent.name}\n{path.read_text(encoding='utf-8')}"
         for path in sorted(_STATIC.glob("vendor/*/LICENSE"))

@@ -19,7 +19,7 @@ from tagdrift.web.history import HashtagDay, by_fips, closed_day
 Document = dict[str, Any]
 
 _RANKED_DAYS = 366
-_LISTED_IN_FULL = 50_000  # past this many frames in those days, the long tail is left unread
+_LISTED_IN_FULL = 50_000  # past this many frames, newest first, the long tail is left unread
 
 
 class AlertCard(Struct):
@@ -116,11 +116,13 @@ class ReadModel:
         return [rows[day] for day in sorted(rows)]
 
     def _summed(self, days: Sequence[date]) -> Counter[str]:
-        tallies = {day: tally for day in days if (tally := self.archive.tally(day))}
-        is_small = sum(tally.hashtags for tally in tallies.values()) <= _LISTED_IN_FULL
-        least = 1 if is_small else TAIL_SIZE
         volumes: Counter[str] = Counter()
-        for day, tally in tallies.items():
+        frames = 0
+        for day in reversed(days):
+            if (tally := self.archive.tally(day)) is None:  # pruned meanwhile
+                continue
+            frames += tally.hashtags
+            least = 1 if frames <= _LISTED_IN_FULL else TAIL_SIZE
             for shard in (shard for shard in range(SHARDS) if tally.largest[shard] >= least):
                 volumes.update(self.archive.sizes(day, shard, least))
         return volumes

@@ -2,7 +2,7 @@
 
 import { decimal, percent, whole } from "../format.js";
 import { html, useMemo, useState } from "../libraries.js";
-import { Arrow, spotsUnder } from "../map/arrows.js";
+import { Arrow, bowedApart, spotsUnder } from "../map/arrows.js";
 import { centreOf, regionPath } from "../map/atlas.js";
 import { changeBands, Heat, Legend, smooth } from "../map/heat.js";
 import { Labels } from "../map/labels.js";
@@ -22,6 +22,7 @@ function drawnFlows(flows) {
       [a.to, b.to],
     ].some(([one, other]) => one.id === other.id);
   return flows
+    .filter(({ share }) => share >= flows[0].share / 10)
     .filter(
       (flow, rank) =>
         isBetweenRegions(flow) || !flows.slice(0, rank).some((larger) => meet(flow, larger)),
@@ -29,11 +30,11 @@ function drawnFlows(flows) {
     .slice(0, MOST_ARROWS);
 }
 
-/** The regions at the ends of the drawn flows, by id, each at the centre of its loss or gain. */
+/** The regions at the ends of the main flows, by id, each at the centre of its loss or gain. */
 export function flowEnds(flows, { before, after }) {
   const change = shareChange(before, after);
   const ends = new Map();
-  for (const { from, to } of drawnFlows(flows)) {
+  for (const { from, to } of [...drawnFlows(flows), ...flows.slice(0, MOST_ARROWS)]) {
     for (const [region, sign] of [
       [to, 1],
       [from, -1],
@@ -69,7 +70,7 @@ export function Change({ alert, frames, ends, view, describe }) {
   const unit = alert.settings.count;
   const largest = d3.max(alert.flows, (flow) => flow.share);
   const drawn = pointed
-    ? [...new Set([pointed, ...drawnFlows(alert.flows)])]
+    ? [...new Set([...drawnFlows(alert.flows), pointed])]
     : drawnFlows(alert.flows);
 
   const marks = (screen) => {
@@ -78,7 +79,12 @@ export function Change({ alert, frames, ends, view, describe }) {
       regionById.has(id) && screen.place(ends.get(id)?.spot ?? centreOf(id));
     const sharesItsEnd = (flow) =>
       drawn.some((other) => other !== flow && other.to.id === flow.to.id);
-    const arrows = drawn
+    const labels = [...ends.values()].map((end) => ({
+      ...end,
+      spot: spotOf(end.region),
+      name: shortName(end.region),
+    }));
+    const straight = drawn
       .map((flow) => ({
         from: spotOf(flow.from),
         to: spotOf(flow.to),
@@ -88,12 +94,11 @@ export function Change({ alert, frames, ends, view, describe }) {
         muted: pointed && pointed !== flow,
       }))
       .filter(({ from, to }) => from || to);
+    const arrows = bowedApart(
+      straight,
+      labels.map(({ spot }) => spot),
+    );
     const avoid = arrows.flatMap(spotsUnder);
-    const labels = [...ends.values()].map((end) => ({
-      ...end,
-      spot: spotOf(end.region),
-      name: shortName(end.region),
-    }));
     return html`${arrows.reverse().map((arrow) => html`<${Arrow} ...${arrow} />`)}
       <${Labels} ...${{ labels, screen, avoid }} />
       ${labels.map(

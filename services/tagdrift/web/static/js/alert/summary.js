@@ -47,7 +47,7 @@ function SummaryPart({ title, heading, rows, describe }) {
   const [pointedId, setPointedId] = useState(null);
   const drawn = rows.filter(({ level }) => level !== "country");
   const pointed = drawn.find(({ id }) => id === pointedId);
-  const largest = d3.max(rows, ({ size }) => size) || 1;
+  const largest = d3.max(drawn, ({ size }) => size) || 1;
   // Parents come later in the tree, so this paints large regions under those inside them.
   const outlines = d3
     .sort(drawn, ({ id }) => -regions.findIndex((region) => region.id === id))
@@ -56,7 +56,7 @@ function SummaryPart({ title, heading, rows, describe }) {
         html`<path
           class="outline ${row.tone} ${pointed && pointed !== row ? "muted" : ""}"
           d=${regionPath(row.id)}
-          fill-opacity=${(0.55 * row.size) / largest}
+          fill-opacity=${(0.4 * row.size) / largest}
         />`,
     );
   const marks = (screen) => {

@@ -43,19 +43,36 @@ function arrowPath(from, to, thickness, bow, gap = 0) {
 }
 
 /** Where an arrow lies, for labels to keep clear of. */
-export function spotsUnder({ from, to, reach }) {
-  if (from && to) return d3.ticks(0, 1, 40).map(route(from, to));
+export function spotsUnder({ from, to, reach, bow }) {
+  if (from && to) return d3.ticks(0, 1, 40).map(route(from, to, bow));
   return SPOKES.flatMap((angle) =>
     [0.6, 0.8, 1].map((part) => along(from || to, angle, part * reach)),
   );
 }
 
+/** Gives each arrow, largest first, the bow that keeps it clearest of those before and of `ends`. */
+export function bowedApart(arrows, ends) {
+  const taken = [...ends];
+  return arrows.map((arrow) => {
+    const crowding = (option) =>
+      spotsUnder(option)
+        .slice(6, -6)
+        .filter((spot) => taken.some((other) => span(spot, other) < arrow.reach / 4)).length;
+    const best = d3.least(
+      [1, -1, 2, -2].map((times) => ({ ...arrow, bow: times * BOW })),
+      crowding,
+    );
+    taken.push(...spotsUnder(best));
+    return best;
+  });
+}
+
 /** A flow with one end everywhere is a ring of short arrows, pointing in or out. */
-export function Arrow({ from, to, thickness, reach, gap, muted }) {
+export function Arrow({ from, to, thickness, reach, gap, bow, muted }) {
   const spokes = SPOKES.map((angle) => {
     const ends = [0.4, 1].map((part) => along(from || to, angle, part * reach));
     return arrowPath(...(from ? ends : ends.reverse()), thickness / 2, 0);
   });
-  const path = from && to ? arrowPath(from, to, thickness, BOW, gap) : spokes.join("");
+  const path = from && to ? arrowPath(from, to, thickness, bow, gap) : spokes.join("");
   return html`<path class="arrow ${muted ? "muted" : ""}" d=${path} />`;
 }

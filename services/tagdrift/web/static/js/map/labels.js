@@ -19,7 +19,7 @@ export function Labels({ labels, screen, avoid = [] }) {
   const placed = [];
   for (const label of labels.slice(0, Math.ceil(screen.width / 90))) {
     const [w, h] = [
-      LETTER_PX * Math.max(label.name.length, label.value.length) + 12,
+      LETTER_PX * Math.max(label.name.length, label.value.length) + 16,
       2 * LINE_PX + 6,
     ];
     const [x, y] = label.spot;

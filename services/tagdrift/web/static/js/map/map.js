@@ -3,9 +3,17 @@
 
 import { percent } from "../format.js";
 import { html, useMemo, useState } from "../libraries.js";
-import { useWidth } from "../parts.js";
+import { Choice, useWidth } from "../parts.js";
 import { shares } from "../regions.js";
-import { bordersPath, countyAt, HEIGHT, landPath, regionPath, WIDTH } from "./atlas.js";
+import {
+  bordersPath,
+  countyAt,
+  HEIGHT,
+  landPath,
+  regionPath,
+  WHOLE_COUNTRY,
+  WIDTH,
+} from "./atlas.js";
 import { Heat, Legend, SHARE_BANDS, smooth } from "./heat.js";
 
 /** Shapes that every map on the page refers to. */
@@ -72,6 +80,20 @@ export function CountyMap({ view, label, fill, outlines, marks, describe }) {
       </div>`
     }
   </div>`;
+}
+
+/** The view to draw, and the control that switches between `close` and the whole country. */
+export function zooming(close, zoom, onChoose) {
+  const options = [
+    ["out", "Whole country"],
+    ["in", "Close up"],
+  ];
+  return {
+    view: zoom === "in" ? close : WHOLE_COUNTRY,
+    zoomChoice:
+      close.zoom > 1 &&
+      html`<${Choice} label="Zoom" value=${zoom} options=${options} onChoose=${onChoose} />`,
+  };
 }
 
 /** One day's frame as a heat map. */

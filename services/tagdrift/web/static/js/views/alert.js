@@ -8,9 +8,12 @@ import { Summary } from "../alert/summary.js";
 import { useDocument } from "../api.js";
 import { hourRanges, longDay, points, pValue, shortDay, whole } from "../format.js";
 import { html, isLive, useMemo } from "../libraries.js";
-import { viewAround, WHOLE_COUNTRY } from "../map/atlas.js";
-import { Card, Choice, Figures, Unready } from "../parts.js";
+import { viewAround } from "../map/atlas.js";
+import { zooming } from "../map/map.js";
+import { Card, Figures, Unready } from "../parts.js";
 import { address, link } from "../route.js";
+
+const NEARBY_KM = 900;
 
 export function AlertView({ name: id, ...props }) {
   const [alert, frames] = [useDocument(["alerts", id]), useDocument(["alerts", id, "frames"])];
@@ -27,25 +30,11 @@ function AlertPage({ alert, frames, overview, query, setQuery }) {
   const { hashtag, count, settings, hours } = alert;
   const ends = useMemo(() => flowEnds(alert.flows, frames), [alert, frames]);
   const close = useMemo(() => viewAround([...ends.values()].map(({ spot }) => spot)), [ends]);
-  // A short move is lost on the whole country; one to or from everywhere needs all of it.
-  const isLocal =
-    close.zoom > 1 &&
-    alert.flows.slice(0, 1).every(({ from, to }) => ends.has(from.id) && ends.has(to.id));
-  const zooming = (option, usual) => {
-    const zoom = query[option] || usual;
-    const options = [
-      ["out", "Whole country"],
-      ["in", "Close up"],
-    ];
-    const choose = (next) => setQuery({ [option]: next });
-    return {
-      view: zoom === "in" ? close : WHOLE_COUNTRY,
-      zoomChoice:
-        close.zoom > 1 &&
-        html`<${Choice} label="Zoom" value=${zoom} options=${options} onChoose=${choose} />`,
-    };
-  };
-  const change = zooming("zoom", isLocal ? "in" : "out");
+  // A short move is lost on the whole country; one to or from far and wide needs all of it.
+  const isLocal = ({ from, to, km }) => km < NEARBY_KM || (ends.has(from.id) && ends.has(to.id));
+  const zoomOf = (option, usual) =>
+    zooming(close, query[option] || usual, (zoom) => setQuery({ [option]: zoom }));
+  const change = zoomOf("zoom", alert.flows.slice(0, 1).every(isLocal) ? "in" : "out");
   const describe = (fips) =>
     `${whole(frames.before[fips] ?? 0)} → ${whole(frames.after[fips] ?? 0)} ${settings.count}`;
   const shared = { alert, frames, describe };
@@ -103,7 +92,7 @@ function AlertPage({ alert, frames, overview, query, setQuery }) {
     <${Card} id="change" title="What changed" controls=${change.zoomChoice}>
       <${Change} ...${shared} view=${change.view} ends=${ends} />
     <//>
-    <${TwoDays} ...${shared} ...${zooming("dayzoom", "out")} query=${query} setQuery=${setQuery} />
+    <${TwoDays} ...${shared} ...${zoomOf("dayzoom", "out")} query=${query} setQuery=${setQuery} />
     <div class="pair">
       <${Posts} alert=${alert} overview=${overview} /><${Scores} alert=${alert} />
     </div>

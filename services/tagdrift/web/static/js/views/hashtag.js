@@ -4,9 +4,9 @@ import { useDocument } from "../api.js";
 import { fullDay, longDay, plural } from "../format.js";
 import { Timeline } from "../hashtag/timeline.js";
 import { Verdict, Verdicts } from "../hashtag/verdicts.js";
-import { html, isLive, useEffect, useState } from "../libraries.js";
-import { WHOLE_COUNTRY } from "../map/atlas.js";
-import { DayLegend, DayMap } from "../map/map.js";
+import { html, isLive, useEffect, useMemo, useState } from "../libraries.js";
+import { centreOf, viewAround } from "../map/atlas.js";
+import { DayLegend, DayMap, zooming } from "../map/map.js";
 import { Card, Empty, Unready } from "../parts.js";
 import { link } from "../route.js";
 
@@ -57,7 +57,8 @@ export function HashtagView({ name, ...props }) {
 
 function Days({ hashtag, days, overview: { settings }, query, setQuery }) {
   const [playing, setPlaying] = useState(false);
-  const usual = (!isLive && days.findLast(({ alert }) => alert)) || days.at(-1);
+  const alerted = days.filter(({ alert }) => alert);
+  const usual = isLive ? days.at(-1) : (alerted.at(-1) ?? d3.greatest(days, ({ count }) => count));
   const chosen = query.day ? (days.find(({ day }) => day >= query.day) ?? days.at(-1)) : usual;
   const index = days.indexOf(chosen);
   const choose = ({ day }) => setQuery({ day });
@@ -73,10 +74,11 @@ function Days({ hashtag, days, overview: { settings }, query, setQuery }) {
     setPlaying(!playing);
   };
 
+  const close = useMemo(() => viewAround(mainCounties(days).map(centreOf)), [days]);
+  const { view, zoomChoice } = zooming(close, query.zoom || "out", (zoom) => setQuery({ zoom }));
   const unit = settings.count;
   const step = (text, row) =>
     html`<button aria-disabled=${!row} onClick=${() => row && jump(row)}>${text}</button>`;
-  const alerted = days.filter(({ alert }) => alert);
   const earlier = alerted.findLast(({ day }) => day < chosen.day);
   const later = alerted.find(({ day }) => day > chosen.day);
   const steps =
@@ -89,19 +91,18 @@ function Days({ hashtag, days, overview: { settings }, query, setQuery }) {
       <${Card}
         id="map"
         title=${fullDay(chosen.day)}
-        controls=${html`<p class="hint">
-          ${plural(chosen.count, unit)}${chosen.reason === "open" && " so far"}
-        </p>`}
+        hint="${plural(chosen.count, unit)}${chosen.reason === "open" ? " so far" : ""}"
+        controls=${zoomChoice}
       >
         ${
           chosen.frame
             ? html`<${DayMap}
                   frame=${chosen.frame}
-                  view=${WHOLE_COUNTRY}
+                  view=${view}
                   label="Heat map of ${fullDay(chosen.day)}"
                   describe=${(fips) => plural(chosen.frame[fips] ?? 0, unit)}
                 />
-                <${DayLegend} view=${WHOLE_COUNTRY} unit=${unit} />`
+                <${DayLegend} view=${view} unit=${unit} />`
             : html`<${Empty} title="No map">
                 To stay small, this report leaves out this hashtag's daily maps. ${SEE_ALL}
               <//> `
@@ -126,11 +127,24 @@ function Days({ hashtag, days, overview: { settings }, query, setQuery }) {
       <${Card} id="timeline" title="Over time" controls=${steps}>
         <${Timeline} days=${days} chosen=${chosen} unit=${unit} onChoose=${jump} />
         <p class="keys">
-          <span><i class="key diamond" /> alert </span>
+          ${alerted.length > 0 && html`<span><i class="key diamond" /> alert</span>`}
           ${days.at(-1).reason === "open" && html`<span><i class="key open" /> still open</span>`}
         </p>
         <${Verdict} row=${chosen} settings=${settings} announced=${!playing} />
       <//>
     </div>
     <${Verdicts} ...${{ hashtag, days, chosen, settings }} />`;
+}
+
+/** The busiest counties, which together hold nine tenths of the hashtag over all its days. */
+function mainCounties(days) {
+  const counts = days.flatMap(({ frame = {} }) => Object.entries(frame));
+  const totals = d3.rollups(
+    counts,
+    (own) => d3.sum(own, ([, count]) => count),
+    ([fips]) => fips,
+  );
+  const ranked = d3.sort(totals, ([, total]) => -total);
+  const running = d3.cumsum(ranked, ([, total]) => total);
+  return ranked.slice(0, d3.bisectLeft(running, 0.9 * running.at(-1)) + 1).map(([fips]) => fips);
 }

@@ -9,7 +9,7 @@ const OUTCOMES = {
   unlocated: "No usable location",
   duplicate: "Duplicates and edits",
   late: "Late",
-  rejected: "Rejected: see rejects.jsonl",
+  rejected: "In rejects.jsonl",
   control: "Notices, not posts",
 };
 
