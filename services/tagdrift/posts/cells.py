@@ -71,6 +71,7 @@ def _read_rows(found: rows.Rows, data: bytes, header: Header, clock: Clock) -> B
         mend(cells)
 
     draft = _draft(cells, len(lines))
+    draft.escaped = b"&" in data
     if header.unidentified:
         draft.identity = [str(identity.hashed(*row)) for row in zip(*columns, strict=True)]
     elif header.rounded_ids:
@@ -89,6 +90,8 @@ def _draft(cells: Cells, size: int) -> Draft:
     if "retweet" in cells:
         true = {cell for cell in set(cells["retweet"]) if cell.strip().lower() in _TRUE}
         retweet = list(map(true.__contains__, cells["retweet"]))
+    elif "original_id" in cells:
+        retweet = [cell not in _MISSING if cell else False for cell in cells["original_id"]]
     else:
         retweet = ["@" in cell and cell.startswith("RT @") for cell in text]
     lists = _decoded(cells["hashtags"], tuple[str, ...], _hashtags) if "hashtags" in cells else None

@@ -1,7 +1,7 @@
 """What a format says about some posts, and the rules that all formats share from there on."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -40,11 +40,11 @@ class Tagged(NamedTuple):
 
 
 class Draft(Struct, kw_only=True):
-    """Columns as the records spell them. Ids and times may be numbers; "" is a missing one."""
+    """Columns as the records spell them. A missing value is ""."""
 
-    id: list[Any]
-    time: list[Any] | NDArray[np.int64]
-    author: list[Any] | None
+    id: list[str]
+    time: list[str] | NDArray[np.int64]
+    author: list[str] | None
     text: list[str]
     retweet: Sequence[bool]
     hashtags: Listed | None
@@ -64,7 +64,7 @@ def finish(draft: Draft, position: NDArray[np.int64], clock: times.Clock) -> Bat
         empty_pages = draft.posts_per_record.count(0)
         position = position.repeat(draft.posts_per_record)
     faults: dict[int, str] = {}
-    ids, profile = _strings(draft.id), draft.profile
+    ids, profile = draft.id, draft.profile
     time_ms = _times(draft.time, clock, faults)
     text = without_entities(draft.text) if draft.escaped else draft.text
     tags = _hashtags(draft.hashtags, text)
@@ -95,14 +95,6 @@ def finish(draft: Draft, position: NDArray[np.int64], clock: times.Clock) -> Bat
     return Batch(posts, empty_pages, [], rejects, warnings)
 
 
-def _strings(values: list[Any]) -> list[str]:
-    try:
-        "".join(values)  # the quickest check that they all are strings
-    except TypeError:
-        return list(map(str, values))
-    return values
-
-
 def _refuse_long(text: list[str], faults: dict[int, str]) -> None:
     if max(map(len, text), default=0) > limits.TEXT_CHARS:
         reason = f"the text is over the limit of {limits.TEXT_CHARS:,} characters"
@@ -110,26 +102,25 @@ def _refuse_long(text: list[str], faults: dict[int, str]) -> None:
 
 
 def _times(
-    given: list[Any] | NDArray[np.int64], clock: times.Clock, faults: dict[int, str]
+    given: list[str] | NDArray[np.int64], clock: times.Clock, faults: dict[int, str]
 ) -> NDArray[np.int64]:
-    time_ms = times.parse(_strings(given), clock) if isinstance(given, list) else given
+    time_ms = times.parse(given, clock) if isinstance(given, list) else given
     for row in np.flatnonzero(time_ms == times.UNREADABLE).tolist():
         faults[row] = times.why_unreadable(str(given[row]), clock)
     return time_ms
 
 
 def _authors(
-    given: list[Any] | None, profile: list[str]
+    given: list[str] | None, profile: list[str]
 ) -> tuple[NDArray[np.uint64], NDArray[np.bool_]]:
     """Each post's author, and whether it has none."""
     if given is None or not any(given):
         return np.zeros(len(profile), np.uint64), np.ones(len(profile), bool)
-    names = _strings(given)
-    author, vague = identity.keys(names)
-    anonymous = np.zeros(len(names), bool)
+    author, vague = identity.keys(given)
+    anonymous = np.zeros(len(given), bool)
     for row in vague:
-        if names[row].strip():  # a rounded id: the profile tells most of its owners apart
-            author[row] = identity.hashed(names[row], profile[row])
+        if given[row].strip():  # a rounded id: the profile tells most of its owners apart
+            author[row] = identity.hashed(given[row], profile[row])
         else:
             anonymous[row] = True
     return author, anonymous

@@ -69,7 +69,8 @@ class Gathering:
         self._edits.append(len(self))
         return first
 
-    def draft(self) -> Draft:
+    def draft(self, *, native: bool) -> Draft:
+        """In the `native` format, times are in ms and text has no escapes."""
         ids, time, author, text, retweet, counts, profile = (
             self.cells[column::_WIDTH] for column in range(_WIDTH)
         )
@@ -78,9 +79,10 @@ class Gathering:
             given = np.fromiter(self._points, float, len(self._points)).reshape(-1, 3)
             point[given[:, 0].astype(np.intp)] = given[:, 1:]
         return Draft(
-            id=ids,
-            time=time,
-            author=author,
+            id=_strings(ids),
+            time=np.array(time, np.int64) if native else _strings(time),
+            author=_strings(author),
+            escaped=not native,
             text=text,
             retweet=retweet,
             hashtags=Listed(self.hashtags, counts),
@@ -100,3 +102,11 @@ class Gathering:
         at = np.fromiter(starts, np.intp, len(starts))
         box = np.hstack([np.minimum.reduceat(corners, at), np.maximum.reduceat(corners, at)])
         return Tagged(rows, kinds, names, box)
+
+
+def _strings(values: list[Any]) -> list[str]:
+    try:
+        "".join(values)  # the quickest check that they all are strings
+    except TypeError:
+        return list(map(str, values))
+    return values

@@ -154,9 +154,7 @@ class RecordReader:
 
 
 def _columns(form: Format, found: Gathering, clock: Clock) -> Batch:
-    draft = found.draft()
-    if form.native:
-        draft.time, draft.escaped = np.array(draft.time, np.int64), False
+    draft = found.draft(native=form.native)
     return finish(draft, np.frombuffer(array("q", found.positions), np.int64), clock)
 
 

@@ -35,13 +35,12 @@ def split(data: bytes, header: Header, wanted: Sequence[int], first_line: int = 
     except UnicodeDecodeError as error:
         line = first_line + data.count(header.newline, 0, error.start)
         warnings.append(Reject("", line, STRAY_BYTES))
-        data = data.decode(errors="replace").encode()
     if (lines := _row_lines(data, header)) is not None and len(lines):
         # numpy's parser builds only the cells that are wanted, which the csv module cannot.
         cell = [("", "O" if index in wanted else "U0") for index in range(len(header.names))]
         try:
             table = np.loadtxt(
-                io.BytesIO(data),
+                _text(data, header) if warnings else io.BytesIO(data),
                 np.dtype(cell),
                 comments=None,
                 delimiter=header.delimiter,
@@ -93,7 +92,7 @@ def last_cut(data: bytes, header: Header) -> int:
 
 
 def _starts_row(data: bytes, header: Header) -> bool:
-    lines = io.TextIOWrapper(io.BytesIO(data), "latin-1", newline=header.newline.decode())
+    lines = _text(data, header)
     reader = _reader(lines, header)
     try:
         row: list[str] = next(reader, [])
@@ -124,7 +123,7 @@ def _row_lines(data: bytes, header: Header) -> NDArray[np.int64] | None:
 
 def _one_by_one(data: bytes, header: Header) -> Iterator[tuple[int, list[str] | str]]:
     """Each row, or the reason why a line starts none. A bad row costs only its own lines."""
-    lines = list(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=header.newline.decode()))
+    lines = list(_text(data, header))
     width, start = len(header.names), 0
     while start < len(lines):
         first, window = start, lines[start : start + limits.LINES_PER_ROW]
@@ -155,6 +154,10 @@ def _alone(line: str, header: Header, error: csv.Error) -> list[str] | str:
         if len(row) == len(header.names):
             return row
     return "a quoted cell is cut short, or holds a quote that is not doubled"
+
+
+def _text(data: bytes, header: Header) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8", "replace", header.newline.decode())
 
 
 def _reader(lines: Iterable[str], header: Header, *, strict: bool = True) -> Any:

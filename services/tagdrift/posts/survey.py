@@ -18,7 +18,7 @@ from tagdrift.posts.times import Clock
 from tagdrift.settings.reading import Reading
 
 _HEAD_BYTES = 1 << 18
-_BLOCK_RECORDS = 20_000
+_BLOCK_RECORDS = 10_000  # with many more, a batch no longer fits the cache
 _PIPE_LOOKAHEAD_BYTES = 256 << 20
 _OTHER_FILES = {
     rb"\xff\xfe|\xfe\xff|(?:[^\0]\0){4}": "is UTF-16; save it as UTF-8",

@@ -137,12 +137,12 @@ def _read(shape: bytes, chars: NDArray[np.uint8], clock: Clock) -> Numbers:
     time_ms += days * DAY_MS
     if "hour" in text:
         hour, minute = _number(text["hour"]), _number(text["minute"])
-        second = _number(text["second"]) if "second" in text else 0
+        second = _number(text["second"]) if "second" in text else np.zeros_like(hour)
         if "half" in text:
             valid &= hour <= 12
             hour = hour % 12 + _look_up(text["half"], {"am": 0, "pm": 12})
         valid &= (hour < 24) & (minute < 60) & (second <= 60)
-        time_ms += ((hour * 60 + minute) * 60 + second) * 1000
+        time_ms += hour * 3_600_000 + minute * 60_000 + second * 1000
     if "sign" in text:
         east_min = _number(text["east_h"]) * 60
         east_min += _number(text["east_m"]) if "east_m" in text else 0

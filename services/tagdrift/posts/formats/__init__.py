@@ -15,7 +15,7 @@ class Format(NamedTuple):
 
     record: type[msgspec.Struct]
     read: Callable[[Any, Gathering], Sequence[Any]]
-    native: bool = False  # our own, in which times are in ms and text has no escapes
+    native: bool = False
 
 
 _V1 = Format(v1.Tweet, v1.read)

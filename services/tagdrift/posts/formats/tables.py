@@ -18,8 +18,9 @@ USUAL_NAMES = {
     "author": "author_id user_id_str user_id from_user_id_str author user",
     "author_name": "screen_name user_screen_name username author_username from_user handle",
     "text": "full_text text tweet_text tweet raw_content content body message",
-    "hashtags": "hashtags",
+    "hashtags": "hashtags entities.hashtags",
     "retweet": "is_retweet retweet",
+    "original_id": "referenced_tweets.retweeted.id retweeted_status_id",
     "original_text": "retweet_text",
     "edit_history": "edit_history_tweet_ids edit_history_post_ids",
     "latitude": "latitude lat",
@@ -50,11 +51,9 @@ def _mend_rtweet(cells: Cells) -> None:
 
 
 def _mend_twarc(cells: Cells) -> None:
-    """Line breaks are written as two characters, and a retweet is marked by its original's id."""
-    if "text" in cells:
+    """Line breaks are written as two characters."""
+    if "\\" in "".join(cells.get("text", ())):
         cells["text"] = [t.replace("\\n", "\n") if "\\" in t else t for t in cells["text"]]
-    if "retweet" in cells:
-        cells["retweet"] = ["1" if cell and cell[0].isdigit() else "" for cell in cells["retweet"]]
 
 
 def _mend_twint(cells: Cells) -> None:
@@ -89,15 +88,8 @@ def _twint_zone(zone: str, offset: str) -> str:
 
 
 TABLES = {
-    "twarc-csv": Table(
-        "referenced_tweets.retweeted.id",
-        {"retweet": "referenced_tweets.retweeted.id", "hashtags": "entities.hashtags"},
-        utc=True,
-        mend=_mend_twarc,
-    ),
-    "older twarc-csv": Table(
-        "entities.hashtags author_id", {"hashtags": "entities.hashtags"}, utc=True, mend=_mend_twarc
-    ),
+    "twarc-csv": Table("referenced_tweets.retweeted.id", utc=True, mend=_mend_twarc),
+    "older twarc-csv": Table("entities.hashtags author_id", utc=True, mend=_mend_twarc),
     "rtweet": Table("status_id user_id is_retweet", utc=True, mend=_mend_rtweet),
     "twitteR": Table("screenName statusSource created", utc=True),
     "twint": Table(

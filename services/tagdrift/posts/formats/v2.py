@@ -91,21 +91,25 @@ _NO_INCLUDES = Includes()
 
 def read_response(response: Response, into: Gathering) -> Row | tuple[()]:
     """Each response is joined with its own `includes` alone, so batching changes nothing."""
-    includes = response.includes or _NO_INCLUDES
-    users, places, others = {}, {}, {}
-    for user in includes.users or ():
-        users[user.id] = user
-    if includes.places:
-        for place in includes.places:
-            places[place.id] = place
-    if included := includes.tweets or includes.posts:
-        for other in included:
-            others[other.id] = other
-    if not isinstance(response.data, list):
+    data, includes = response.data, response.includes or _NO_INCLUDES
+    included = includes.tweets or includes.posts
+    if not isinstance(data, list):
         into.posts_per_record.append(1)
-        return read(response.data, into, users, places, others)
-    into.posts_per_record.append(len(response.data))
-    for tweet in response.data:
+        if includes.users and includes.users[0].id == data.author_id:
+            data.author = includes.users[0]
+            if not (included or includes.places):  # as on most lines of a stream
+                return read(data, into)
+    users, places, others = {}, {}, {}
+    for user in includes.users or ():  # comprehensions cost more to start than these to finish
+        users[user.id] = user
+    for place in includes.places or ():
+        places[place.id] = place
+    for other in included or ():
+        others[other.id] = other
+    if not isinstance(data, list):
+        return read(data, into, users, places, others)
+    into.posts_per_record.append(len(data))
+    for tweet in data:
         into.cells += read(tweet, into, users, places, others)
     return ()
 
