@@ -62,6 +62,7 @@ def restart_kafka(run):
     run.source.disconnect()
     time.sleep(run.rng.random())
     run.rng.choice([run.kafka.kill, run.kafka.stop])()
+    time.sleep(run.rng.uniform(0, 10))
     run.kafka.start()
 
 

@@ -3,11 +3,10 @@
 import inspect
 
 import pytest
-from aiokafka.consumer.fetcher import PartitionRecords
+from aiokafka.consumer import fetcher
 from aiokafka.record.default_records import DefaultRecordBatchBuilder
-from aiokafka.record.memory_records import MemoryRecords
 
-from tagdrift.stream import fetching
+from tagdrift.stream import fast_records, fetching
 
 
 @pytest.mark.parametrize(
@@ -29,15 +28,25 @@ def test_each_override_still_replaces_a_method_of_faust(ours, name):
     )
 
 
-def test_aiokafka_hands_over_its_compiled_records_uncopied():
+def batch(value):
     builder = DefaultRecordBatchBuilder(2, 0, False, -1, -1, -1, 1000)
-    builder.append(0, 1234, b"key", b"value", [])
-    batch = MemoryRecords(bytes(builder.build()))
-    [record] = PartitionRecords(None, batch, None, 0, None, None, True, 0)
-    assert (record.offset, record.timestamp, record.key, record.value) == (
-        0,
-        1234,
-        b"key",
-        b"value",
-    )
+    builder.append(0, 1234, b"key", value, [])
+    return bytes(builder.build())
+
+
+def fetched(data):
+    fast_records.install()
+    batches = fetcher.MemoryRecords(data)
+    return list(fetcher.PartitionRecords(None, batches, None, 0, None, None, False, 0))
+
+
+def test_aiokafka_hands_over_its_compiled_records_uncopied():
+    [record] = fetched(batch(b"value") + batch(b"cut short")[:-3])
+    assert (record.offset, record.timestamp) == (0, 1234)
+    assert (record.key, record.value) == (b"key", b"value")
     assert "_crecords" in type(record).__module__
+
+
+def test_a_corrupt_batch_is_never_read():
+    assert "MemoryRecords(" in inspect.getsource(fetcher.Fetcher._proc_fetch_request)
+    assert fetched(batch(b"value").replace(b"value", b"valve")) == []

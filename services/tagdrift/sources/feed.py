@@ -51,7 +51,7 @@ def feed(
 ) -> Fed:
     """Sends nothing until every file has been read. `report` is told of each bad record."""
     with reaching_redis(connection), reaching_kafka(connection):
-        ledger = Ledger(RedisStore(connect(connection), connection.namespace))
+        ledger = Ledger(RedisStore(connect(connection, timeout_s=10), connection.namespace))
         topic = ensure_topics(connection).posts
         if ledger.shape():  # before the reading, which may be long
             ledger.claim({"timezone": timezone})

@@ -17,7 +17,6 @@ from typing import Any
 
 import faust
 from aiokafka import AIOKafkaConsumer, TopicPartition
-from aiokafka.consumer.fetcher import PartitionRecords
 from aiokafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
 from faust.app import BootStrategy
 from faust.transport.drivers import aiokafka as driver
@@ -28,6 +27,7 @@ from tagdrift.broker.security import client_security
 from tagdrift.errors import UnavailableError
 from tagdrift.settings.connection import Connection
 from tagdrift.settings.stream import Membership
+from tagdrift.stream import fast_records
 from tagdrift.stream.intake import Fetch
 from tagdrift.stream.service import RETRY_S, Attempts
 
@@ -36,10 +36,6 @@ _FAUST_LOG = logging.getLogger("faust")  # or subclasses would log their chatter
 _FETCH_BYTES = 4 << 20  # in all: a larger answer no longer fits the processor's cache
 _LINGER_S = 0.5  # once caught up, wait for a batch: small chunks cost CPU and Redis memory
 _COMMIT_EVERY_S = 2
-
-# aiokafka's compiled records already have the fields we read. Copying each into a dataclass would
-# take longer than decoding the post.
-PartitionRecords._consumer_record = lambda self, partition, record: record
 
 
 class _Boot(BootStrategy):
@@ -169,6 +165,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
     is_behind = False  # the last fetch left records on the broker
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
+        fast_records.install()
         connection = self.app.connection
         session_ms = int(self.app.membership.session_timeout_s * 1000)
         return AIOKafkaConsumer(
@@ -177,6 +174,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
             group_id=self.app.conf.id,
             isolation_level="read_committed",
             enable_auto_commit=False,
+            check_crcs=False,  # fast_records does
             auto_offset_reset="none",  # so that lost offsets raise
             fetch_max_bytes=_FETCH_BYTES,
             max_partition_fetch_bytes=_FETCH_BYTES,

@@ -41,7 +41,10 @@ class Ingest:
             return
         intake = Intake(self._packer, self._timezone, fetch, progress, closed)
         if fetch.lost:
-            intake.lose(fetch, min(self.ledger.read().open_days[:1] + _day_after(closed)))
+            intake.lose(
+                fetch,
+                min([*self.ledger.read().open_days, closed + ONE_DAY if closed else date.max]),
+            )
             log.error(
                 "posts were lost, and their days are marked as gapped: %s",
                 intake.dead_letters[0].detail,
@@ -84,7 +87,3 @@ def run_ingest(service: Service, membership: Membership) -> None:
     gc.set_threshold(100_000)  # a batch makes many objects and no cycles
     with closing(Ingest(connection, service.store, service.rules)) as ingest:
         asyncio.run(serve(ingest))
-
-
-def _day_after(closed: date | None) -> list[date]:
-    return [closed + ONE_DAY if closed else date.max]

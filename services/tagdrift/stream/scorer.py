@@ -34,12 +34,12 @@ class Scorer:
 
         After a rollback such a day may have been published; it is then scored in silence.
         """
-        deadline, worked = time.monotonic() + _TURN_S, False
+        deadline, announced, worked = time.monotonic() + _TURN_S, shards.announced(), False
         with self._store.unbroken():
             state, archive = self._ledger.read(), Archive(self._store)
             scored = {number: state.scored.get(number, date.min) for number in shards.own}
             for day, closed_ms in state.closed_at_ms.items():
-                due = [n for n, shard in shards.own.items() if scored[n] < day <= shard.announced]
+                due = [number for number in shards.own if scored[number] < day <= announced]
                 if due and time.monotonic() < deadline:
                     self._score(archive, day, due, shards, closed_ms)
                     scored |= dict.fromkeys(due, day)

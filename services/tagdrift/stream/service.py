@@ -59,6 +59,7 @@ def running(
 
 def open_namespace(connection: Connection, rules: Rules) -> RedisStore:
     """Create what is missing, and refuse servers that are down or would give wrong results."""
+    connect(connection, timeout_s=5).close()  # patience is for outages that come later
     store = RedisStore(connect(connection), connection.namespace)
     ensure_topics(connection)
     with reaching_redis(connection):

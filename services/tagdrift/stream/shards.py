@@ -38,14 +38,13 @@ class Closed(msgspec.Struct):
 @dataclass
 class Shard:
     published: date  # its alerts are out through this day
-    announced: date
     offset: int
     waiting: list[tuple[date, int]]  # the day and offset of each message not yet committed
 
     def done_through(self, day: date) -> "Shard":
         done = list(takewhile(lambda message: message[0] <= day, self.waiting))
         offset = done[-1][1] + 1 if done else self.offset
-        return Shard(max(self.published, day), self.announced, offset, self.waiting[len(done) :])
+        return Shard(max(self.published, day), offset, self.waiting[len(done) :])
 
 
 class Shards(ConsumerRebalanceListener):
@@ -96,10 +95,15 @@ class Shards(ConsumerRebalanceListener):
             self._loaded = assigned
             return
         for partition, records in fetched.items():
-            shard = self.own[partition.partition]
-            for record in records:
-                shard.waiting.append((_day_of(record), record.offset))
-                shard.announced = max(shard.announced, shard.waiting[-1][0])
+            waiting = self.own[partition.partition].waiting
+            waiting += [(_day_of(record), record.offset) for record in records]
+
+    def announced(self) -> date:
+        """The latest day known to be closed. One message will do for all our shards: they must be
+        scored together, or the scores of the first would hold up the alerts of the rest."""
+        days = [shard.published for shard in self.own.values()]
+        days += [day for shard in self.own.values() for day, _ in shard.waiting]
+        return max(days, default=date.min)
 
     def commit(self, through: Mapping[int, date], alerts: Sequence[Alert] = ()) -> None:
         """Publishes the alerts, and that each shard is done through its day, or does neither."""
@@ -133,7 +137,7 @@ class Shards(ConsumerRebalanceListener):
             date.fromisoformat(committed.metadata) if committed and committed.metadata else date.min
         )
         self._consumer.seek(partition, offset)
-        return Shard(day, day, offset, [])
+        return Shard(day, offset, [])
 
 
 def _day_of(record: Any) -> date:
