@@ -132,6 +132,11 @@ def test_splitting_fuzzed_documents_ends_and_keeps_what_precedes_the_damage(monk
         assert all(each.value in content for each in found)
 
 
+def test_endless_nesting_is_one_reject(saved):
+    batch = read_all(saved(b"[\n" + line(v1()) + b"{" * 1_000_000 + b"\n" + line(v1())))
+    assert (shown(batch), [at for at, _ in faults(batch)]) == ([POST, POST], [2])
+
+
 def test_an_endless_array_is_read_in_bounded_memory():
     piece = (line(v1()) + b",") * 500
     tracemalloc.start()
@@ -159,11 +164,11 @@ def test_a_compression_bomb_is_refused(saved, monkeypatch):
         read_all(saved(zstandard.compress(lines(TWEETS) + bytes(30 << 20))))
 
 
-@pytest.mark.parametrize("layout", ["lines", "csv"])
-def test_a_flood_of_bad_lines_is_refused(saved, monkeypatch, layout):
+@pytest.mark.parametrize(("layout", "bad"), [("lines", b"x\n"), ("lines", b"\n"), ("csv", b"x\n")])
+def test_a_flood_of_bad_lines_is_refused(saved, monkeypatch, layout, bad):
     monkeypatch.setattr(limits, "REJECTS_PER_BLOCK", 100)
     with pytest.raises(TagdriftError, match="not an archive of posts"):
-        read_all(saved(LAYOUTS[layout] + b"x\n" * 500))
+        read_all(saved(LAYOUTS[layout] + bad * 500))
 
 
 @pytest.mark.parametrize(

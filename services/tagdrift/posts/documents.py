@@ -9,6 +9,7 @@ import numpy as np
 from tagdrift.posts import limits
 
 _WINDOW_BYTES = 1 << 18
+_DEEPEST = 10_000  # no decoder would go so deep
 _BETWEEN = b"[], \t\r\n\xef\xbb\xbf"
 _INDENT = re.compile(rb"\n([ \t]*)\Z")
 
@@ -42,17 +43,18 @@ def split(pieces: Iterator[bytes]) -> Iterator[Found]:
             yield Found(value := data[start:end], line)
             line, done = line + value.count(b"\n"), end
         if done and not broken:
-            data, wanted = data[done:], _WINDOW_BYTES
+            data, wanted = data[done:], min(2 * wanted, _WINDOW_BYTES)
             continue
         whole = ended and wanted >= len(data)
         if unfinished is not None and not (broken or whole or wanted > limits.RECORD_BYTES):
-            wanted *= 2
+            wanted = min(2 * wanted, limits.RECORD_BYTES + 1)
             continue
 
         start = min(wanted, len(data)) if unfinished is None else unfinished
         if unfinished is None and not whole:  # keep the indent of an object yet to come
             start = max(data.rfind(b"\n", start - 100, start), 0) or start
-        gap, data, wanted = data[done:start], data[start:], _WINDOW_BYTES
+        gap, data = data[done:start], data[start:]
+        wanted = _WINDOW_BYTES if unfinished is None else 64  # one break is often followed by more
         yield from _stray(gap, line)
         line += gap.count(b"\n")
         if unfinished is not None:
@@ -76,14 +78,13 @@ def _scan(data: bytes) -> tuple[list[tuple[int, int]], int | None, bool]:
     braces = np.flatnonzero((chars == ord("{")) | (chars == ord("}")))
     braces = braces[quotes.searchsorted(braces) % 2 == 0]
     opens = chars[braces] == ord("{")
-    depth = np.where(opens, 1, -1).cumsum()
+    depth = (2 * opens.view(np.int8) - 1).cumsum(dtype=np.int32)
     depth -= np.minimum.accumulate(np.minimum(depth, 0))  # a spare '}' closes nothing
-    before = np.concatenate([[0], depth[:-1]])
     starts = braces[opens & (depth == 1)].tolist()
-    ends = (braces[~opens & (before == 1)] + 1).tolist() if starts else []
+    ends = (braces[1:][(depth[1:] == 0) & (depth[:-1] == 1)] + 1).tolist()
     spans = list(zip(starts, ends, strict=False))
     if len(starts) > len(ends):
-        return spans, starts[-1], len(faults) > 0
+        return spans, starts[-1], len(faults) > 0 or depth[-1] > _DEEPEST
     if len(faults):
         after = ends[-1] if ends else 0
         return spans, int(quotes[quotes.searchsorted(after)]), True

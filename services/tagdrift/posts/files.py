@@ -71,12 +71,9 @@ def decode(block: Block) -> Batch:
             if block.header:
                 batch = cells.read(file.read(size), block.header, block.clock)
             else:
-                batch = _decode_lines(file, size, block.clock)
+                batch = _decode_lines(file, size, block)
     if len(batch.rejects) > limits.REJECTS_PER_BLOCK:
-        raise TagdriftError(
-            f"{block.source} is not an archive of posts: over {limits.REJECTS_PER_BLOCK:,} lines "
-            f"close together are unreadable ({batch.rejects[0].reason})"
-        )
+        raise _flood(block, f"unreadable ({batch.rejects[0].reason})")
     if faults := batch.rejects + batch.warnings:
         first = _first_line(content) if block.line is None else block.line
         for fault in faults:
@@ -162,15 +159,22 @@ def _open(content: bytes | Extent) -> BinaryIO:
     return file
 
 
-def _decode_lines(file: BinaryIO, size: int, clock: Clock) -> Batch:
-    reader, end = RecordReader(clock), file.tell() + size
+def _decode_lines(file: BinaryIO, size: int, block: Block) -> Batch:
+    reader, end = RecordReader(block.clock), file.tell() + size
     while (left := end - file.tell()) > 0 and len(reader.rejects) <= limits.REJECTS_PER_BLOCK:
         # A file stops once past the hint and BytesIO once at it, so finish with single lines.
         lines = file.readlines(min(left - 1, _STEP_BYTES)) if left > 1 else [file.readline()]
         if not any(lines):
-            raise TagdriftError(f"{file.name} became shorter while it was being read")
+            raise TagdriftError(f"{block.source} became shorter while it was being read")
         reader.add(lines)
+        if reader.blanks > limits.REJECTS_PER_BLOCK:
+            raise _flood(block, "blank")
     return reader.batch()
+
+
+def _flood(block: Block, what: str) -> TagdriftError:
+    lines = f"over {limits.REJECTS_PER_BLOCK:,} lines close together"
+    return TagdriftError(f"{block.source} is not an archive of posts: {lines} are {what}")
 
 
 def _first_line(content: bytes | Extent | list[documents.Found]) -> int:

@@ -34,6 +34,7 @@ class RecordReader:
     """Gathers records, and gives them all as one batch."""
 
     def __init__(self, clock: Clock) -> None:
+        self.blanks = 0
         self.rejects: list[Reject] = []
         self._clock = clock
         self._guess = "id_str"
@@ -60,7 +61,7 @@ class RecordReader:
         whole = merge(self._parts) if self._parts else _columns(_V1, Gathering(), self._clock)
         return Batch(
             whole.posts,
-            whole.control + self._control,
+            whole.control + self._control + self.blanks,
             identity.keys(self._deleted)[0].tolist() if self._deleted else [],
             sorted(whole.rejects + self.rejects, key=lambda reject: reject.line),
             whole.warnings + self._warnings,
@@ -93,7 +94,7 @@ class RecordReader:
         if len(value) > limits.RECORD_BYTES:
             self._reject(position, limits.RECORD_TOO_LONG)
         elif not value or value.isspace():
-            self._control += 1  # a keep-alive
+            self.blanks += 1  # a keep-alive
         elif not self._add_sound(value, position):
             self._add_damaged(value, position, split=split)
 

@@ -28,6 +28,7 @@ class Rows(NamedTuple):
 
 def split(data: bytes, header: Header, wanted: Sequence[int], first_line: int = 0) -> Rows:
     """The `wanted` columns of every row that has the header's width."""
+    data = b"" if data.isspace() else data
     warnings = []
     try:
         if not data.isascii():

@@ -34,6 +34,7 @@ _PATTERNS = (
     rf"(?P<year>0000)[-/.](?P<month>00?)[-/.](?P<day>00?){_THEN_TIME}",
     rf"aaa {_MONTH} +(?P<day>00?) {_CLOCK}{_OFFSET} (?P<year>0000)",  # Twitter's
     r"(?P<epoch_s>0{9,10})(?:\.(?P<fraction>0{1,3})0*)?",
+    r"(?P<serial>0{5})(?:[.,](?P<part_of_day>0{1,9})0*)?",  # a spreadsheet's days since 1900
     r"(?P<epoch_ms>0{12,13})(?:000|000000)?(?:\.0+)?",
     rf"(?P<left>00?)[-/.](?P<right>00?)[-/.](?P<year>0000|00){_THEN_TIME}",
     rf"{_WEEKDAY}(?P<day>00?)[ -]{_MONTH}[ -](?P<year>0000|00){_THEN_TIME}",
@@ -48,6 +49,7 @@ ZONE_HOURS = dict.fromkeys(("z", "utc", "gmt"), 0) | {
     for zone, hours in _US_ZONES.items()
     for season, saving in (("st", 0), ("dt", 1))
 }
+_SERIAL_1970 = 25_569
 _UNKNOWN = 99  # no month, hour or offset is this large
 _DAY_AND_MONTH = re.compile(r"\n *+((\d\d?+)[-/.](\d\d?+)[-/.]\d\d++)", re.ASCII)
 
@@ -134,6 +136,9 @@ def _read(shape: bytes, chars: NDArray[np.uint8], clock: Clock) -> Numbers:
         return time_ms + _number(text["epoch_s"]) * 1000
 
     days, valid = _days(text, clock.day_first)
+    if "part_of_day" in text:
+        whole_day: int = 10 ** text["part_of_day"].shape[1]
+        time_ms += (_number(text["part_of_day"]) * 86_400 + whole_day // 2) // whole_day * 1000
     time_ms += days * DAY_MS
     if "hour" in text:
         hour, minute = _number(text["hour"]), _number(text["minute"])
@@ -161,6 +166,9 @@ def _days(
     text: Mapping[str, NDArray[np.uint8]], day_first: bool | None
 ) -> tuple[Numbers, NDArray[np.bool_]]:
     """Days since 1970, and whether each date exists."""
+    if "serial" in text:
+        days = _number(text["serial"]) - _SERIAL_1970
+        return days, (days > 30 * 365) & (days < 130 * 365)  # or else it is some other number
     year = _number(text["year"])
     if text["year"].shape[1] == 2:
         year += np.where(year < 70, 2000, 1900)
