@@ -2,7 +2,6 @@
 
 from tagdrift.broker.clients import admin, consumer, producer, reaching_kafka
 from tagdrift.broker.markers import MARKER_KEY, DayEnd, Gap, Marker, decode_marker, send_marker
-from tagdrift.broker.security import faust_credentials
 from tagdrift.broker.topics import Topics, ensure_topics
 
 __all__ = [
@@ -15,7 +14,6 @@ __all__ = [
     "consumer",
     "decode_marker",
     "ensure_topics",
-    "faust_credentials",
     "producer",
     "reaching_kafka",
     "send_marker",

@@ -1,4 +1,4 @@
-"""TLS and SASL, in the terms of each Kafka library."""
+"""TLS and SASL, for every Kafka client."""
 
 import ssl
 from typing import Any
@@ -23,7 +23,7 @@ def tls_context(connection: Connection) -> ssl.SSLContext | None:
 
 
 def client_security(connection: Connection) -> dict[str, Any]:
-    """Keywords that kafka-python's clients and aiokafka's all take."""
+    """Keywords that kafka-python's clients and Faust's aiokafka consumer all take."""
     protocol = "SSL" if connection.kafka_tls else "PLAINTEXT"
     options = {"security_protocol": protocol, "ssl_context": tls_context(connection)}
     if connection.kafka_username:
@@ -34,18 +34,3 @@ def client_security(connection: Connection) -> dict[str, Any]:
             "sasl_plain_password": connection.kafka_password,
         }
     return options
-
-
-def faust_credentials(connection: Connection) -> Any:
-    """The value of a Faust app's `broker_credentials`."""
-    from faust.auth import SASLCredentials, SSLCredentials  # slow, and only ingest needs it
-
-    context = tls_context(connection)
-    if connection.kafka_username:
-        return SASLCredentials(
-            username=connection.kafka_username,
-            password=connection.kafka_password,
-            mechanism=connection.kafka_mechanism,
-            ssl_context=context,
-        )
-    return context and SSLCredentials(context)

@@ -1,0 +1,1 @@
+"""What puts posts on the posts topic."""
