@@ -57,6 +57,7 @@ KAGGLE = {
         (TWARC, POST),
         (TWARC | {"id": "102", "edit_history_tweet_ids": '["101", "102"]'}, POST),
         (TWARC | {"referenced_tweets.retweeted.id": "55"}, POST | {"retweet": True}),
+        (TWARC | {"geo.geo.bbox": "[-95.7, 36.3, -96.1, 35.9]"}, POST),
         (TWARC | {"geo.place_type": "admin"}, PLAIN),
         (TWARC | {"geo.place_type": "", "geo.geo.bbox": "[-103, 33, -94, 37]"}, PLAIN),
         (TWARC | {"entities.hashtags": '[{"start": 1, "tag": "St\\u006frm"}]'}, POST),
@@ -130,6 +131,12 @@ def test_other_columns_are_named_by_role(saved):
 def test_a_missing_column_is_named(saved, header, column, message):
     with pytest.raises(TagdriftError, match=message):
         read_all(saved(header + ROW), column=column)
+
+
+def test_a_role_can_be_left_unfilled(saved):
+    assert shown(read_all(saved(HEADER + ROW), column={"profile": ""})) == [
+        without(PLAIN, "profile")
+    ]
 
 
 def test_locations_can_be_done_without(saved):

@@ -151,13 +151,15 @@ def _places(tagged: Tagged | None) -> Places:
     """Those of city size or smaller: a state must never land in the county at its centre."""
     if tagged is None or not tagged.rows:
         return Places(np.empty(0, np.intp), np.empty((0, 4)), [])
-    box, names = tagged.boxes, [name or "" for name in tagged.names]
+    one, other = tagged.boxes[:, :2], tagged.boxes[:, 2:]
+    box = np.hstack([np.minimum(one, other), np.maximum(one, other)])
+    names = [name or "" for name in tagged.names]
     west, south, east, north = box.T
     lon, lat = np.maximum(abs(west), abs(east)), np.maximum(abs(south), abs(north))
     boxed = _on_earth(lon, lat)
     box[~boxed] = np.nan
     kept = boxed if boxed.all() else boxed | np.array(list(map(bool, names)))
-    large = np.maximum(abs(east - west), abs(north - south)) > _CITY_DEGREES
+    large = np.maximum(east - west, north - south) > _CITY_DEGREES
     kinds = set(tagged.kinds)
     if wide := {kind for kind in kinds if kind and kind.strip().lower() in _WIDE_KINDS}:
         kept &= ~np.frombuffer(bytes(map(wide.__contains__, tagged.kinds)), bool)
