@@ -101,6 +101,4 @@ def comparable(archive: Archive, day: date, shards: Iterable[int], rules: Rules)
     for shard in shards:
         if today := archive.sizes(day, shard, rules.min_count):
             hashtags |= today.keys() & archive.sizes(day - ONE_DAY, shard, rules.min_count)
-    if rules.watch:
-        hashtags &= {*rules.watch, *rules.groups}
-    return sorted(hashtags.difference(rules.ignore))
+    return sorted(rules.wanted(hashtags))

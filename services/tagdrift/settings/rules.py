@@ -1,6 +1,7 @@
 """The settings that decide what is counted and what alerts. Live and replay share them."""
 
 import unicodedata
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -61,6 +62,13 @@ class Rules(Struct, kw_only=True, forbid_unknown_fields=True):
         self.groups = dict(sorted(groups.items()))
         if both := set(self.ignore) & {*self.watch, *self.groups}:
             raise ValueError(f"ignore: {min(both)!r} is also watched")
+
+    def wanted(self, hashtags: Iterable[str]) -> set[str]:
+        """Those that the watchlist and the ignore list let be scored."""
+        watched = (
+            {*self.watch, *self.groups}.intersection(hashtags) if self.watch else set(hashtags)
+        )
+        return watched.difference(self.ignore)
 
     def frame_shape(self) -> dict[str, Any]:
         """The settings that stored frames depend on, and that cannot change once there are any."""

@@ -38,7 +38,7 @@ def closed_day(archive: Archive, hashtag: str, day: date, frame: Frame) -> Hasht
         return HashtagDay(day, size, "too_few")
     if score := archive.score(hashtag, day):
         return HashtagDay(day, size, score.reason, hours, score.p_value, score.shift, score.scores)
-    if hashtag in rules.ignore or (rules.watch and hashtag not in {*rules.watch, *rules.groups}):
+    if not rules.wanted([hashtag]):
         reason = "not_watched"
     elif archive.tally(day - ONE_DAY) is None:
         reason = "no_previous_day"
