@@ -29,32 +29,17 @@ class Rows(NamedTuple):
 def split(data: bytes, header: Header, wanted: Sequence[int], first_line: int = 0) -> Rows:
     """The `wanted` columns of every row that has the header's width."""
     data = b"" if data.isspace() else data
+    lines = _row_lines(data, header)
+    if sound := _all_at_once(io.BytesIO(data), lines, header, wanted, first_line):
+        return sound
     warnings = []
     try:
-        if not data.isascii():
-            data.decode()
+        data.decode()
     except UnicodeDecodeError as error:
         line = first_line + data.count(header.newline, 0, error.start)
         warnings.append(Reject("", line, STRAY_BYTES))
-    if (lines := _row_lines(data, header)) is not None and len(lines):
-        # numpy's parser builds only the cells that are wanted, which the csv module cannot.
-        cell = [("", "O" if index in wanted else "U0") for index in range(len(header.names))]
-        try:
-            table = np.loadtxt(
-                _text(data, header) if warnings else io.BytesIO(data),
-                np.dtype(cell),
-                comments=None,
-                delimiter=header.delimiter,
-                quotechar='"',
-                encoding="utf-8",
-                ndmin=1,
-            )
-        except ValueError:
-            pass
-        else:
-            if len(table) == len(lines):
-                columns = [table[f"f{index}"].tolist() for index in wanted]
-                return Rows(columns, lines + first_line, [], warnings)
+        if sound := _all_at_once(_text(data, header), lines, header, wanted, first_line):
+            return sound._replace(warnings=warnings)
     rows, starts, rejects = [], [], []
     for line, row in _one_by_one(data, header):
         if isinstance(row, str):
@@ -66,6 +51,34 @@ def split(data: bytes, header: Header, wanted: Sequence[int], first_line: int = 
             starts.append(first_line + line)
     columns = [[row[index] for row in rows] for index in wanted]
     return Rows(columns, np.array(starts, np.int64), rejects, warnings)
+
+
+def _all_at_once(
+    source: Any,
+    lines: NDArray[np.int64] | None,
+    header: Header,
+    wanted: Sequence[int],
+    first_line: int,
+) -> Rows | None:
+    """numpy's parser builds only the cells that are wanted, but gives up at the first fault."""
+    if lines is None or not len(lines):
+        return None
+    cells = [("", "O" if index in wanted else "U0") for index in range(len(header.names))]
+    try:
+        table = np.loadtxt(
+            source,
+            np.dtype(cells),
+            comments=None,
+            delimiter=header.delimiter,
+            quotechar='"',
+            encoding="utf-8",
+            ndmin=1,
+        )
+    except ValueError:
+        return None
+    if len(table) != len(lines):
+        return None
+    return Rows([table[f"f{index}"].tolist() for index in wanted], lines + first_line, [], [])
 
 
 def last_cut(data: bytes, header: Header) -> int:
