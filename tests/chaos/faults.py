@@ -66,6 +66,31 @@ def restart_kafka(run):
     run.kafka.start()
 
 
+def restart_kafka_under_new_workers(run):
+    for service in run.workers:
+        kill(service, run)
+    run.replace_the_dead()
+    run.kafka.kill()
+    run.source.disconnect()
+    time.sleep(5)
+    run.kafka.start()
+
+
+def restart_kafka_in_a_commit(run):
+    victim = run.spring("commit.pause")
+    run.source.disconnect()
+    run.kafka.kill()
+    victim.send_signal(signal.SIGCONT)
+    run.kafka.start()
+
+
+def freeze(server, run):
+    run.flow(3)
+    getattr(run, server).process.send_signal(signal.SIGSTOP)
+    time.sleep(SESSION_S + 2)
+    getattr(run, server).process.send_signal(signal.SIGCONT)
+
+
 @contextmanager
 def redis_down(run):
     """It comes back as it was at its last SAVE."""
@@ -229,6 +254,10 @@ FAULTS = {
     "exception in the agent": partial(raise_at, "store_batch"),
     "exception in a scorer's transaction": partial(raise_at, "commit"),
     "Kafka restarted": restart_kafka,
+    "Kafka restarted as workers start": restart_kafka_under_new_workers,
+    "Kafka restarted in a scorer's commit": restart_kafka_in_a_commit,
+    "Kafka frozen": partial(freeze, "kafka"),
+    "Redis frozen": partial(freeze, "redis"),
     "Redis restarted": restart_redis,
     "Redis rolled back": roll_back_redis,
     "Redis rolled back across a close": roll_back_across_a_close,

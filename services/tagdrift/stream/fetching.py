@@ -164,6 +164,19 @@ class _Thread(driver.AIOKafkaConsumerThread):
     logger = _FAUST_LOG
     is_behind = False  # the last fetch left records on the broker
 
+    async def on_start(self) -> None:
+        """Faust gives up if Kafka is down at this moment, though it waits at any later one."""
+        attempts = Attempts(self.app.connection)
+        while not self.app.should_stop:
+            with attempts.attempt():
+                try:
+                    await super().on_start()
+                    return
+                except KafkaError as error:
+                    await self._ensure_consumer().stop()
+                    raise UnavailableError(f"cannot reach Kafka: {error}") from None
+            await asyncio.sleep(RETRY_S)
+
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         fast_records.install()
         connection = self.app.connection

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from kafka import KafkaProducer
+from kafka.errors import KafkaError
 
 from tagdrift.broker import producer
+from tagdrift.errors import UnavailableError
 from tagdrift.settings.connection import Connection
 
 _TIMEOUT_S = 15
@@ -25,15 +27,15 @@ class Outbox:
     def send(self, topic: str, letters: Iterable[Letter]) -> list[int]:
         """The offset of each. After a failure, some may have been written."""
         self._producer = sender = self._producer or producer(
-            self._connection, max_block_ms=_TIMEOUT_S * 1000, metadata_max_age_ms=5000
+            self._connection, max_block_ms=_TIMEOUT_S * 1000
         )
         try:
             sent = [sender.send(topic, value, key, partition=to) for to, key, value in letters]
             sender.flush(_TIMEOUT_S)
             return [future.get(_TIMEOUT_S).offset for future in sent]
-        except Exception:
+        except (KafkaError, ValueError) as error:  # ValueError: a partition new to its metadata
             self.close()  # its queue is stale, and its sequence numbers may be too
-            raise
+            raise UnavailableError(f"cannot write to {topic}: {error}") from None
 
     def close(self) -> None:
         if self._producer:

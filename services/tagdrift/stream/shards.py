@@ -5,8 +5,10 @@ So it changes in one transaction with the alerts, and no rollback of Redis can u
 """
 
 import logging
+import threading
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from datetime import date
 from itertools import takewhile
@@ -14,6 +16,7 @@ from typing import Any
 
 import msgspec
 from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition
+from kafka.errors import KafkaTimeoutError
 
 from tagdrift.broker import Topics, consumer, producer
 from tagdrift.pipeline import Alert
@@ -72,7 +75,7 @@ class Shards(ConsumerRebalanceListener):
                 transaction_timeout_ms=_TRANSACTION_MS,
                 retry_backoff_ms=20,
             )
-            self._producer.init_transactions()
+            _in_time(self._producer.init_transactions)
             self._consumer.partitions_for_topic(self._topics.closed)  # or it may assign none
             self._consumer.subscribe([self._topics.closed], listener=self)
         except BaseException:
@@ -108,6 +111,7 @@ class Shards(ConsumerRebalanceListener):
     def commit(self, through: Mapping[int, date], alerts: Sequence[Alert] = ()) -> None:
         """Publishes the alerts, and that each shard is done through its day, or does neither."""
         assert self._loaded and self._producer
+        sender, (member, _) = self._producer, self._loaded
         after = {number: self.own[number].done_through(day) for number, day in through.items()}
         offsets = {
             TopicPartition(self._topics.closed, number): OffsetAndMetadata(
@@ -115,13 +119,17 @@ class Shards(ConsumerRebalanceListener):
             )
             for number, shard in after.items()
         }
-        self._producer.begin_transaction()
-        # The offsets go first: a fenced scorer then leaves nothing on the alert topic.
-        self._producer.send_offsets_to_transaction(offsets, self._loaded[0])
-        for alert in alerts:
-            key = (alert.hashtag or "").encode()
-            self._producer.send(self._topics.alerts, msgspec.json.encode(alert), key)
-        self._producer.commit_transaction()
+
+        def transact() -> None:
+            sender.begin_transaction()
+            # The offsets go first: a fenced scorer then leaves nothing on the alert topic.
+            sender.send_offsets_to_transaction(offsets, member)
+            for alert in alerts:
+                key = (alert.hashtag or "").encode()
+                sender.send(self._topics.alerts, msgspec.json.encode(alert), key)
+            sender.commit_transaction()
+
+        _in_time(transact)
         self.own |= after
 
     def close(self) -> None:
@@ -138,6 +146,23 @@ class Shards(ConsumerRebalanceListener):
         )
         self._consumer.seek(partition, offset)
         return Shard(day, offset, [])
+
+
+def _in_time(work: Callable[[], None]) -> None:
+    """kafka-python's transactional calls have no timeout, and one can hang for ever after an
+    outage, while the consumer's heartbeats keep the shards from any other scorer."""
+    outcome: Future[None] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    if not wait([outcome], _TIMEOUT_MS / 1000).done:
+        raise KafkaTimeoutError("a transaction got no answer")
+    outcome.result()
 
 
 def _day_of(record: Any) -> date:
