@@ -1,11 +1,10 @@
 """Live ingest on real Kafka and Redis, in posts per CPU-second of the worker and Redis together.
 
-Each worker first reads a warm-up, is paused while the rest is put on the topic, and is timed from
-there until its group has committed the last offset. Linux only: CPU time comes from /proc.
+Each worker first reads a warm-up. It is then paused while new posts are put on the topic, and timed
+until its group has committed them; the best of three such runs counts. Linux only.
 """
 
 import json
-import os
 import re
 import signal
 import tempfile
@@ -28,15 +27,18 @@ from tests.servers.kafka_server import KafkaServer
 from tests.servers.redis_server import RedisServer
 from tests.stream.deployment import Deployment
 
-WARM_UP, SMALL, LARGE = 10_000, 20_000, 200_000
+WARM_UP, SMALL, LARGE = 10_000, 20_000, 120_000
+REPEATS = 3
 PARTITIONS = 8
 
 
 def run() -> Iterator[Row]:
-    simulation = Simulation(seed=8, days=1, posts_per_day=WARM_UP + LARGE, tweet_bytes=1500)
+    simulation = Simulation(
+        seed=8, days=1, posts_per_day=WARM_UP + REPEATS * LARGE, tweet_bytes=1500
+    )
     tweets = [line for block in stream(simulation) for line in block.splitlines()]
     [(probe, _)] = Counter(decode_records(tweets[:WARM_UP]).posts.hashtags).most_common(1)
-    few = tweets[: WARM_UP + SMALL]
+    few = tweets[: WARM_UP + REPEATS * SMALL]
     with servers() as deploy:
         ours, frame, bytes_per_post = ingest(deploy, tweets, probe)
         ours_small, small_frame, _ = ingest(deploy, few, probe)
@@ -100,9 +102,8 @@ def ingest(deploy, tweets, probe):
 
 def rate(live, worker, tweets):
     def cpu_s():
-        ticks = Path(f"/proc/{worker.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
         redis = live.store.client.info("cpu")
-        own_s = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+        own_s = time.clock_gettime(~worker.pid << 3 | 2)  # what clock_getcpuclockid(pid) gives
         return own_s + redis["used_cpu_sys"] + redis["used_cpu_user"]
 
     def wait_for_commit(total):
@@ -118,12 +119,15 @@ def rate(live, worker, tweets):
 
     produce(live, tweets[:WARM_UP])
     wait_for_commit(WARM_UP)
-    worker.send_signal(signal.SIGSTOP)
-    produce(live, tweets[WARM_UP:])
-    before_s = cpu_s()
-    worker.send_signal(signal.SIGCONT)
-    wait_for_commit(len(tweets))
-    return (len(tweets) - WARM_UP) / (cpu_s() - before_s)
+    size, spent_s = (len(tweets) - WARM_UP) // REPEATS, []
+    for start in range(WARM_UP, len(tweets), size):
+        worker.send_signal(signal.SIGSTOP)
+        produce(live, tweets[start : start + size])
+        before_s = cpu_s()
+        worker.send_signal(signal.SIGCONT)
+        wait_for_commit(start + size)
+        spent_s.append(cpu_s() - before_s)
+    return size / min(spent_s)
 
 
 def produce(live, tweets):
