@@ -84,6 +84,9 @@ class Shards(ConsumerRebalanceListener):
 
     def on_partitions_revoked(self, revoked: Any) -> None:
         self._assigned = None
+        # kafka-python drops a join that ends between two polls. If new metadata caused that join,
+        # it sees no reason for another, and would stay without shards for ever.
+        self._consumer._coordinator.request_rejoin()
 
     def on_partitions_assigned(self, assigned: Any) -> None:
         # The broker refuses a transaction that names an earlier generation. Naming the one that
