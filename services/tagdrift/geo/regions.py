@@ -52,6 +52,7 @@ class Tree:
         self.index = {region.id: node for node, region in enumerate(self.regions)}
         self.parent: NDArray[np.int32] = _constant(stored.parent, np.int32)
         self.lonlat: NDArray[np.float64] = _constant(np.stack([stored.lon, stored.lat], 1), float)
+        self.vectors: NDArray[np.float64] = _constant(unit_vectors(self.lonlat), float)
         self.population: NDArray[np.int64] = _constant(stored.population, np.int64)
         self.utc_offset_hours: NDArray[np.float64] = _constant(stored.utc_offset_hours, float)
         self._county_order = _constant(stored.county_order, np.intp)
@@ -74,7 +75,7 @@ class Tree:
     def distances_km(self, a: ArrayLike, b: ArrayLike) -> NDArray[np.float64]:
         """Great-circle distances between the centres of nodes, as [len(a), len(b)]."""
         a, b = np.asarray(a, np.intp), np.asarray(b, np.intp)
-        return great_circle_km(self.lonlat[a], self.lonlat[b])
+        return _arcs_km(self.vectors.take(a, axis=0), self.vectors.take(b, axis=0))
 
 
 def unit_vectors(lonlat: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -85,9 +86,13 @@ def unit_vectors(lonlat: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def great_circle_km(a: NDArray[np.float64], b: NDArray[np.float64]) -> NDArray[np.float64]:
     """From each of [n, 2] lon/lat points to each of [m, 2]."""
+    return _arcs_km(unit_vectors(a), unit_vectors(b))
+
+
+def _arcs_km(a: NDArray[np.float64], b: NDArray[np.float64]) -> NDArray[np.float64]:
     # Chords, unlike dot products, are exactly symmetric and stay accurate for near neighbours.
     squares = np.zeros((len(a), len(b)))
-    for from_axis, to_axis in zip(unit_vectors(a).T / 2, unit_vectors(b).T / 2, strict=True):
+    for from_axis, to_axis in zip(a.T / 2, b.T / 2, strict=True):
         gap = np.subtract.outer(from_axis, to_axis)
         squares += np.square(gap, out=gap)
     half_chords = np.sqrt(np.minimum(squares, 1, out=squares), out=squares)

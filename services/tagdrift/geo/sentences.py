@@ -7,7 +7,7 @@ import msgspec
 
 from tagdrift.geo.gazetteer import ABROAD, TOO_LARGE, Gazetteer, Kind, Meaning
 from tagdrift.geo.phrases import NUMBER, cut
-from tagdrift.geo.regions import EARTH_RADIUS_KM, NO_COUNTY, tree, unit_vectors
+from tagdrift.geo.regions import EARTH_RADIUS_KM, NO_COUNTY, tree
 
 # Local names, since looking a member up on its enum costs more than the rule that uses it.
 UNKNOWN, FILLER, COMMA, BREAK, WHEN, CITY, STATE, USA, FOREIGN, ZIP = Kind
@@ -232,4 +232,4 @@ def _likeliest(mentions: list[Mention]) -> Mention | None:
 @cache
 def _centres_km() -> list[list[float]]:
     """In three dimensions, where one distance is far quicker to take than by numpy."""
-    return (EARTH_RADIUS_KM * unit_vectors(tree().lonlat)).tolist()
+    return (EARTH_RADIUS_KM * tree().vectors).tolist()

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from tagdrift.geo.regions import EARTH_RADIUS_KM, tree, unit_vectors
+from tagdrift.geo.regions import EARTH_RADIUS_KM, tree
 from tagdrift.movement.counts import Counts, Floats
 
 
@@ -29,4 +29,4 @@ def _centroid_radians(frame: Counts) -> tuple[float, float]:
 
 @functools.cache
 def _county_vectors() -> Floats:
-    return unit_vectors(tree().lonlat[: tree().county_count]).T.copy()
+    return tree().vectors[: tree().county_count].T.copy()

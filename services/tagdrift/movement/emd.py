@@ -66,7 +66,7 @@ def _units(before: Counts, after: Counts) -> tuple[float, float]:
 
 def _problem(change: Floats | Counts) -> _Problem:
     # The simplex is a tenth faster with the counties in order of mass than by state.
-    changed = np.flatnonzero(change)
+    changed = np.flatnonzero(change != 0)  # several times faster on a mask
     changed = changed[np.abs(change[changed]).argsort(kind="stable")]
     sources, targets = changed[change[changed] < 0], changed[change[changed] > 0]
     supply, demand = -change[sources].astype(float), change[targets].astype(float)

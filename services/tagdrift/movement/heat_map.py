@@ -21,8 +21,9 @@ _INSETS = {
 
 def heat_map(frame: Counts) -> NDArray[np.uint8]:
     """A grey picture [HEIGHT, WIDTH]: white where nobody posts, black where most do."""
-    histogram = np.bincount(county_pixels(), frame, HEIGHT * WIDTH).reshape(HEIGHT, WIDTH)
-    density = _kernel(HEIGHT) @ histogram @ _kernel(WIDTH)
+    occupied = np.flatnonzero(frame > 0)
+    y, x = np.divmod(county_pixels()[occupied], WIDTH)
+    density = (_kernel(HEIGHT).take(y, axis=0).T * frame[occupied]) @ _kernel(WIDTH).take(x, axis=0)
     density *= 255 / density.max()
     return ~np.rint(density, out=density).astype(np.uint8)
 

@@ -18,7 +18,7 @@ def hotelling(before: Counts, after: Counts) -> tuple[float, float]:
     t² = n₁n₂/n · (μ₁-μ₂)ᵀ Σ⁻¹ (μ₁-μ₂) over (lon, lat), with Σ pooled and n = n₁+n₂. With two
     degrees of freedom the F tail has a closed form: p = (1 + t²/(n-2))^(-(n-3)/2).
     """
-    occupied = np.flatnonzero(before + after)
+    occupied = np.flatnonzero(before + after > 0)
     lonlat = tree().lonlat[occupied]
     sizes, means, scatter = [], [], np.zeros((2, 2))
     for counts in before[occupied], after[occupied]:
