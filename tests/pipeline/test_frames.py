@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tagdrift import api
-from tagdrift.pipeline import Archive, Calendar, Packer, close_day, folding, layout
+from tagdrift.pipeline import Archive, Calendar, Packer, fold_day, folding, layout
 from tagdrift.posts import decode_records
 from tagdrift.settings.rules import Rules
 from tagdrift.store.embedded import EmbeddedStore
@@ -120,7 +120,7 @@ def test_frames_follow_the_rule_whatever_the_order_batching_and_copies(tmp_path,
         packer = Packer(Rules())
         for records in batches:
             store.append(packer.pack(batch(records)).writes)
-        close_day(store, day(0), Rules(), {})
+        fold_day(store, day(0), Rules(), {})
         names = [n.format(s) for n in (layout.FRAMES, layout.TAIL) for s in range(layout.SHARDS)]
         return [store.get(day(0), name) for name in names], Archive(store).tally(day(0)).duplicates
 

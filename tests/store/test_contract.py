@@ -45,13 +45,15 @@ def test_a_lane_keeps_every_chunk_even_equal_ones(store):
 def test_days_are_listed_in_order(store):
     for day in (WEDNESDAY, MONDAY, TUESDAY):
         add(store, day, b"x")
-    store.close(MONDAY, {}, {})
+    store.close(MONDAY, {})
     assert (store.closed_days(), store.open_days()) == ([MONDAY], [TUESDAY, WEDNESDAY])
 
 
 def test_closing_swaps_chunks_for_blobs_and_keeps_texts(store):
     add(store, MONDAY, b"x")
-    store.close(MONDAY, {"frames": BINARY}, {"more": b"text"})
+    store.append(Writes(texts=[Text(MONDAY, "more", b"stale")]))
+    store.append(Writes(texts=[Text(MONDAY, "more", b"text")]))
+    store.close(MONDAY, {"frames": BINARY})
     assert list(store.chunks(MONDAY, "rows")) == []
     assert store.get(MONDAY, "frames") == BINARY
     assert list(store.texts(MONDAY, ["more", "absent", "t"])) == [b"text", None, b"words"]
@@ -59,15 +61,17 @@ def test_closing_swaps_chunks_for_blobs_and_keeps_texts(store):
 
 def test_a_second_close_changes_nothing(store):
     add(store, MONDAY, b"x")
-    store.close(MONDAY, {"frames": b"first"}, {})
-    store.close(MONDAY, {"frames": b"second", "extra": b"x"}, {})
+    store.close(MONDAY, {"frames": b"first"})
+    store.close(MONDAY, {"frames": b"second", "extra": b"x"})
     assert (store.get(MONDAY, "frames"), store.get(MONDAY, "extra")) == (b"first", None)
 
 
-def test_a_closed_day_takes_no_more_chunks(store):
+def test_a_closed_day_takes_no_more_chunks_or_texts(store):
     add(store, MONDAY, b"x")
-    store.close(MONDAY, {}, {})
-    store.append(Writes([Chunk(MONDAY, "rows", b"late"), Chunk(TUESDAY, "rows", b"on time")]))
+    store.close(MONDAY, {})
+    chunks = [Chunk(MONDAY, "rows", b"late"), Chunk(TUESDAY, "rows", b"on time")]
+    store.append(Writes(chunks, [Text(MONDAY, "t", b"late")]))
+    assert list(store.texts(MONDAY, ["t"])) == [b"words"]
     assert store.open_days() == [TUESDAY]
     assert list(store.chunks(TUESDAY, "rows")) == [b"on time"]
 
@@ -75,7 +79,7 @@ def test_a_closed_day_takes_no_more_chunks(store):
 def test_put_adds_only_to_a_closed_day(store):
     add(store, MONDAY, b"x")
     store.put(MONDAY, {"early": b"x"}, {})
-    store.close(MONDAY, {}, {})
+    store.close(MONDAY, {})
     store.put(MONDAY, {"scores": b"s"}, {"shown": b"t"})
     assert (store.get(MONDAY, "early"), store.get(MONDAY, "scores")) == (None, b"s")
     assert list(store.texts(MONDAY, ["shown"])) == [b"t"]
@@ -84,7 +88,8 @@ def test_put_adds_only_to_a_closed_day(store):
 def test_dropping_texts_spares_those_named_and_other_days(store):
     add(store, MONDAY, b"x")
     add(store, TUESDAY, b"x")
-    store.close(MONDAY, {}, {"shown": b"kept"})
+    store.close(MONDAY, {})
+    store.put(MONDAY, {}, {"shown": b"kept"})
     store.drop_texts(MONDAY, keep=["shown", "absent"])
     assert list(store.texts(MONDAY, ["t", "shown"])) == [None, b"kept"]
     assert list(store.texts(TUESDAY, ["t"])) == [b"words"]
@@ -99,8 +104,8 @@ def test_deletions_keep_all_64_bits(store):
 def test_pruning_takes_only_earlier_closed_days(store):
     for day in (MONDAY, TUESDAY, WEDNESDAY):
         add(store, day, b"x")
-    store.close(MONDAY, {"frames": b"m"}, {})
-    store.close(TUESDAY, {"frames": b"t"}, {})
+    store.close(MONDAY, {"frames": b"m"})
+    store.close(TUESDAY, {"frames": b"t"})
     store.prune(TUESDAY)
     assert store.closed_days() == [TUESDAY]
     assert (store.get(MONDAY, "frames"), store.get(TUESDAY, "frames")) == (None, b"t")

@@ -45,12 +45,12 @@ def lives(store):
 def test_only_the_text_of_a_closed_day_expires(store):
     store.append(WRITES)
     assert lives(store) == {}
-    store.close(DAY, {"blob": b"x"}, {})
+    store.close(DAY, {"blob": b"x"})
     assert lives(store) == {"texts": pytest.approx(TEXT_LIFE_MS, abs=60_000)}
 
 
 def test_text_added_later_expires_a_day_after_the_close(store):
-    store.close(DAY, {"blob": b"x"}, {})
+    store.close(DAY, {"blob": b"x"})
     store.client.zincrby(f"{store.prefix}closed", -TEXT_LIFE_MS / 2, DAY.toordinal())
     store.put(DAY, {}, {"shown": b"words"})
     assert lives(store) == {"texts": pytest.approx(TEXT_LIFE_MS / 2, abs=60_000)}
@@ -75,7 +75,7 @@ def test_a_batch_is_stored_once_however_often_it_is_tried(store, ledger):
 
 def test_a_batch_read_before_a_close_is_refused_after_it(store, ledger):
     seen = ledger.progress(0)
-    store.close(DAY, {}, {})
+    store.close(DAY, {})
     assert not advance(ledger, seen, 3)
     assert ledger.progress(0) == (Progress(), DAY)
 
@@ -88,7 +88,7 @@ def test_a_full_redis_takes_none_of_a_batch_but_still_closes_days(store, ledger)
     assert (ledger.offsets(), ledger.read().outcomes["located"]) == ({0: 3}, 3)
     assert list(store.chunks(DAY, "lane")) == [b"rows"]
     with store.unbroken():
-        store.close(DAY, {"blob": b"x"}, {})
+        store.close(DAY, {"blob": b"x"})
     assert store.closed_days() == [DAY]
 
 
@@ -104,7 +104,7 @@ def test_work_that_spans_two_histories_is_not_stored(store, ledger, redis_server
         else:
             store.client.delete(*store.client.keys(f"{store.prefix}*"))
         with pytest.raises(UnavailableError, match="restarted or restored"):
-            store.close(DAY, {"blob": b"x"}, {})
+            store.close(DAY, {"blob": b"x"})
     assert store.closed_days() == []
 
 

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from tagdrift.pipeline import SHARDS, Packer, Scoring, Writes, close_day
+from tagdrift.pipeline import SHARDS, Packer, Scoring, Writes, fold_day
 from tagdrift.posts import decode_records
 from tagdrift.settings.rules import Rules
 from tagdrift.store.connect import connect
@@ -77,7 +77,7 @@ def test_the_api_follows_scoring_deletions_and_expiry(connection, store, start_d
     )
     ingest(store, crowd(0, TULSA, 60) + moved, rules)
     for number in (0, 1):
-        close_day(store, day(number), rules, {})
+        fold_day(store, day(number), rules, {})
     last = get(url, "hashtags/storm")["days"][-1]
     assert (last["reason"], last["frame"]) == ("unscored", {FIPS[BIRMINGHAM]: 90})
     assert get(url, "alerts")["total"] == 0

@@ -3,7 +3,7 @@
 from tagdrift.pipeline.alert import Alert
 from tagdrift.pipeline.archive import Archive
 from tagdrift.pipeline.calendar import Calendar
-from tagdrift.pipeline.closing import close_day
+from tagdrift.pipeline.closing import fix_record, fold_day
 from tagdrift.pipeline.coverage import archive_gaps
 from tagdrift.pipeline.layout import SHARDS, shard_of
 from tagdrift.pipeline.packing import Packed, Packer
@@ -26,7 +26,8 @@ __all__ = [
     "Text",
     "Writes",
     "archive_gaps",
-    "close_day",
+    "fix_record",
+    "fold_day",
     "forget_texts",
     "shard_of",
 ]

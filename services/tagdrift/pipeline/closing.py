@@ -15,21 +15,15 @@ from tagdrift.pipeline.calendar import DAY_MINUTES, ONE_DAY, Calendar
 from tagdrift.pipeline.folding import fold_ledger, fold_mentions
 from tagdrift.pipeline.layout import SHARDS
 from tagdrift.pipeline.records import DayRecord, Tally, WholeStream, to_bytes
-from tagdrift.pipeline.store import Store
+from tagdrift.pipeline.store import Store, Text, Writes
 from tagdrift.settings.rules import Rules
 
 STREAM_SAMPLE = 300  # hashtags enough to tell whether most of them shifted alike
 
 
-def close_day(store: Store, day: date, rules: Rules, cutoffs: Mapping[int, int]) -> None:
-    """Safe to repeat. Every earlier day must be closed already."""
-    fold_day(store, day, rules, cutoffs)
-    fix_record(Archive(store), day, rules)
-
-
 def fold_day(store: Store, day: date, rules: Rules, cutoffs: Mapping[int, int]) -> None:
-    """Replaces the day's chunks with its frames. Days can be folded in any order."""
-    blobs, texts, largest, hashtags = {}, {}, [0] * SHARDS, 0
+    """Replaces the day's chunks with its frames. Safe to repeat, and days may come in any order."""
+    blobs, largest, hashtags = {}, [0] * SHARDS, 0
     for shard in range(SHARDS):
         folded = fold_mentions(store.chunks(day, layout.MENTIONS.format(shard)))
         if folded is None:
@@ -42,9 +36,9 @@ def fold_day(store: Store, day: date, rules: Rules, cutoffs: Mapping[int, int]) 
                 blobs[name.format(shard)] = folded.frames.select(wanted).to_bytes()
         if largest[shard] >= rules.min_count:
             witnesses = folded.witnesses.select(sizes >= rules.min_count).to_bytes()
-            texts[layout.WITNESSES.format(shard)] = msgspec.msgpack.encode(
-                (folded.text_names, witnesses)
-            )
+            data = msgspec.msgpack.encode((folded.text_names, witnesses))
+            # Ahead of the close: a busy day's would together pass the 1 GB of a Redis command.
+            store.append(Writes(texts=[Text(day, layout.WITNESSES.format(shard), data)]))
 
     posts, duplicates = fold_ledger(store.chunks(day, layout.LEDGER))
     gaps = [msgspec.msgpack.decode(gap) for gap in store.chunks(day, layout.GAPS)]
@@ -62,7 +56,7 @@ def fold_day(store: Store, day: date, rules: Rules, cutoffs: Mapping[int, int]) 
         gapped=bool(gaps),
         cutoffs=dict(sorted(cutoffs.items())),
     )
-    store.close(day, {**blobs, layout.TALLY: layout.pack(tally)}, texts)
+    store.close(day, {**blobs, layout.TALLY: layout.pack(tally)})
 
 
 def fix_record(archive: Archive, day: date, rules: Rules) -> DayRecord:

@@ -43,7 +43,7 @@ class Store(Protocol):
     def chunks(self, day: date, lane: str) -> Iterator[bytes]:
         """A lane's chunks, in no promised order."""
 
-    def close(self, day: date, blobs: Mapping[str, bytes], texts: Mapping[str, bytes]) -> None:
+    def close(self, day: date, blobs: Mapping[str, bytes]) -> None:
         """At once: keep these, drop the day's chunks, and give its texts a day to live.
 
         Closing a closed day changes nothing.

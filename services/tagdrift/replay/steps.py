@@ -9,8 +9,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from tagdrift.pipeline import Archive, Packer, Scoring
-from tagdrift.pipeline.closing import fix_record, fold_day
+from tagdrift.pipeline import Archive, Packer, Scoring, fix_record, fold_day
 from tagdrift.posts import Block, Reject, decode
 from tagdrift.settings.rules import Rules
 from tagdrift.store.embedded import EmbeddedStore

@@ -77,13 +77,13 @@ class EmbeddedStore:
         query = "SELECT data FROM chunks WHERE day = ? AND lane = ?"
         return (data for (data,) in self._db.execute(query, (day.toordinal(), lane)))
 
-    def close(self, day: date, blobs: Mapping[str, bytes], texts: Mapping[str, bytes]) -> None:
+    def close(self, day: date, blobs: Mapping[str, bytes]) -> None:
         with self._transaction():
             if self._db.execute(
                 "INSERT OR IGNORE INTO days VALUES (?)", [day.toordinal()]
             ).rowcount:
                 self._db.execute("DELETE FROM chunks WHERE day = ?", [day.toordinal()])
-                self._insert(day, blobs, texts)
+                self._insert(day, blobs, {})
 
     def closed_days(self) -> list[date]:
         return self._days("SELECT day FROM days ORDER BY day")

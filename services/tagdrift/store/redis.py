@@ -122,8 +122,8 @@ class RedisStore:
                 return
             start += _PAGE
 
-    def close(self, day: date, blobs: Mapping[str, bytes], texts: Mapping[str, bytes]) -> None:
-        self.run(_CLOSE, day.toordinal(), *pairs(blobs), *pairs(texts))
+    def close(self, day: date, blobs: Mapping[str, bytes]) -> None:
+        self.run(_CLOSE, day.toordinal(), *pairs(blobs), *pairs({}))
 
     def closed_days(self) -> list[date]:
         return _days(self.client.zrange(f"{self.prefix}closed", 0, -1))

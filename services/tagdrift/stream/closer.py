@@ -13,8 +13,7 @@ import msgspec
 from kafka import IsolationLevel, OffsetSpec, TopicPartition, errors
 
 from tagdrift.broker import MARKER_KEY, DayEnd, Topics, admin
-from tagdrift.pipeline import SHARDS, Archive, forget_texts
-from tagdrift.pipeline.closing import fix_record, fold_day
+from tagdrift.pipeline import SHARDS, Archive, fix_record, fold_day, forget_texts
 from tagdrift.settings.connection import Connection
 from tagdrift.settings.rules import Rules
 from tagdrift.settings.stream import Closing, Publishing
