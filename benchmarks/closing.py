@@ -6,14 +6,15 @@ a subscriber has the last alert, and on until every score is stored.
 
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.harness import Row
-from benchmarks.ingest import PARTITIONS, servers
+from benchmarks.harness import Row, memory_bytes
+from benchmarks.ingest import PARTITIONS, redis_cpu_s, servers
 from benchmarks.movement import pair
 from tagdrift.geo import tree
 from tagdrift.pipeline import Archive
@@ -51,14 +52,31 @@ def write_days(folder: Path) -> list[Path]:
     return paths
 
 
-def run() -> Iterator[Row]:
+class Close(NamedTuple):
+    hashtags: int
+    pairs: int
+    alerts: int
+    alerts_s: float
+    scored_s: float
+    scorer_peak_bytes: int
+    ingest_redis_cpu_s: float
+    redis_open_bytes: int  # what the day took until it closed
+    redis_peak_bytes: int
+    redis_closed_bytes: int
+
+
+def close_second_day(write: Callable[[Path], list[Path]]) -> Close:
+    """`write` puts a file for each of `DAYS` in a folder."""
     with servers() as deploy, deploy() as live:
-        first, second = write_days(live.folder)
+        first, second = write(live.folder)
+        redis = live.store.client
         live.start("ingest")
-        scorer = live.start("score", "--session-timeout-s", 300)
+        scorer = live.start("score", "--session-timeout-s", 1200)
         live.run("feed", first)
-        live.wait_until_scored(DAYS[0])
+        live.wait_until_scored(DAYS[0], 300)
+        time.sleep(3)  # for it to commit its offsets and drop the text
         scorer.send_signal(signal.SIGSTOP)
+        start_bytes, start_cpu_s = redis.info()["used_memory"], redis_cpu_s(redis)
         live.run("feed", second)
 
         def is_ingested() -> bool:
@@ -66,15 +84,32 @@ def run() -> Iterator[Row]:
             return sum(progress.marker_day == DAYS[1] for progress in partitions) == PARTITIONS
 
         wait_until(is_ingested, 120, "the second day to be ingested")
+        open_bytes, ingested_cpu_s = redis.info()["used_memory"], redis_cpu_s(redis)
         start_ms = time.time() * 1000
         scorer.send_signal(signal.SIGCONT)
-        live.wait_until_scored(DAYS[1], 300)
+        live.wait_until_scored(DAYS[1], 600)
         scored_s = time.time() - start_ms / 1000
-        # The scorer notes this once the transaction that holds the alerts has committed.
-        alerts_s = (live.ledger.read().last_alert_ms - start_ms) / 1000
-        archive, alerts = Archive(live.store), live.alerts()
-        hashtags, pairs = archive.tally(DAYS[1]).hashtags, len(archive.scores(DAYS[1]))
-    assert hashtags > 0.99 * HASHTAGS and pairs > 0.99 * SCORED and len(alerts) > 0.9 * MOVING
-    work = f"Closing a live day of {hashtags:,} hashtags, {pairs:,} scored"
-    yield Row(f"{work}: {len(alerts)} alerts out", "", "", alerts_s, " s", at_most=10)
-    yield Row(f"{work}: every score stored", "", "", scored_s, " s")
+        archive = Archive(live.store)
+        blobs = f"{live.store.prefix}blobs:{DAYS[1].toordinal()}"
+        return Close(
+            hashtags=archive.tally(DAYS[1]).hashtags,
+            pairs=len(archive.scores(DAYS[1])),
+            alerts=len(live.alerts()),
+            # The scorer notes this once the transaction that holds the alerts has committed.
+            alerts_s=(live.ledger.read().last_alert_ms - start_ms) / 1000,
+            scored_s=scored_s,
+            scorer_peak_bytes=memory_bytes(scorer.pid, "VmHWM"),
+            ingest_redis_cpu_s=ingested_cpu_s - start_cpu_s,
+            redis_open_bytes=open_bytes - start_bytes,
+            redis_peak_bytes=redis.info()["used_memory_peak"] - start_bytes,
+            redis_closed_bytes=redis.memory_usage(blobs, samples=0),
+        )
+
+
+def run() -> Iterator[Row]:
+    close = close_second_day(write_days)
+    assert close.hashtags > 0.99 * HASHTAGS and close.pairs > 0.99 * SCORED
+    assert close.alerts > 0.9 * MOVING
+    work = f"Closing a live day of {close.hashtags:,} hashtags, {close.pairs:,} scored"
+    yield Row(f"{work}: {close.alerts} alerts out", "", "", close.alerts_s, " s", at_most=10)
+    yield Row(f"{work}: every score stored", "", "", close.scored_s, " s")

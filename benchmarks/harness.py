@@ -1,6 +1,7 @@
 """What every benchmark shares: a row of the table, and timing."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -45,6 +46,11 @@ def timed(work: Callable[[], Any], repeat: int = 3) -> tuple[float, Any]:
         answer = work()
         best_s = min(best_s, time.process_time() - start)
     return best_s, answer
+
+
+def memory_bytes(pid: int, field: str = "VmRSS") -> int:
+    """Linux only."""
+    return 1024 * int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
 
 
 class Process(NamedTuple):

@@ -100,11 +100,15 @@ def ingest(deploy, tweets, probe):
     return posts_per_s, {at: n for at, n in enumerate(counts) if n}, used / len(tweets)
 
 
+def redis_cpu_s(client):
+    used = client.info("cpu")
+    return used["used_cpu_sys"] + used["used_cpu_user"]
+
+
 def rate(live, worker, tweets):
     def cpu_s():
-        redis = live.store.client.info("cpu")
         own_s = time.clock_gettime(~worker.pid << 3 | 2)  # what clock_getcpuclockid(pid) gives
-        return own_s + redis["used_cpu_sys"] + redis["used_cpu_user"]
+        return own_s + redis_cpu_s(live.store.client)
 
     def wait_for_commit(total):
         group, committed = live.topics.ingest_group, 0

@@ -1,12 +1,10 @@
 """Whether the memory of the workers and of Redis levels off, over 60 simulated days."""
 
-import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from pathlib import Path
 from statistics import median
 
-from benchmarks.harness import Row
+from benchmarks.harness import Row, memory_bytes
 from benchmarks.ingest import produce, servers
 from tagdrift.broker import DayEnd, producer, send_marker
 from tagdrift.posts import decode_records
@@ -30,8 +28,7 @@ def run() -> Iterator[Row]:
             send_marker(markers, live.topics.posts, DayEnd(day))
             live.wait_until_scored(day)
             for name, worker in workers.items():
-                status = Path(f"/proc/{worker.pid}/status").read_text()
-                megabytes[name].append(int(re.search(r"VmRSS:\s+(\d+)", status)[1]) / 1000)
+                megabytes[name].append(memory_bytes(worker.pid) / 1e6)
             megabytes["Redis"].append(client.info("memory")["used_memory"] / 1e6)
         markers.close()
         blobs = sum(client.memory_usage(key, samples=0) for key in client.keys("*:blobs:*"))

@@ -73,8 +73,9 @@ FORMATS = [
 ]
 
 
-def replay_s(posts: Path, out: Path, cores: int) -> float:
-    return min(tagdrift("replay", posts, "--out", out, cores=cores).wall_s for _ in range(2))
+def replay_s(posts: Path, out: Path, *options: str, cores: int) -> float:
+    runs = (tagdrift("replay", posts, "--out", out, *options, cores=cores) for _ in range(2))
+    return min(run.wall_s for run in runs)
 
 
 def run() -> Iterator[Row]:
@@ -96,6 +97,12 @@ def run() -> Iterator[Row]:
                 ours, theirs = f"{count / one_s:,.0f}/s", f"{count / decode_s:,.0f}/s"
                 against = f"{peer}, decode only: {theirs}"
                 yield Row(f"{work}, one core", ours, against, decode_s / one_s, at_least=at_least)
+                if at_least:
+                    # All but the scoring, whose cost follows the pairs and not the posts.
+                    bare_s = replay_s(posts, folder / "bare", "--watch", "absent", cores=1)
+                    rate = f"{count / bare_s:,.0f}/s"
+                    unscored = f"The same, without scoring its {totals['pairs']:,} pairs"
+                    yield Row(unscored, rate, against, decode_s / bare_s)
                 if at_least and form == "v1":
                     two_s = replay_s(posts, folder / "two", cores=2)
                     for file in ("alerts.jsonl", "scores.csv"):

@@ -42,6 +42,9 @@ def test_a_slow_drift_shows_between_days_and_ranges_far_apart(tmp_path, drift):
     for found in (days, ranges):
         assert found.moved and (found.flows[0].from_.state, found.flows[0].to.state) == ("OK", "MA")
     assert not compare(done.folder, "storm", str(day(4)), str(day(5))).moved
+    unsure = compare(done.folder, "storm", str(day(4)), str(day(7)))
+    assert unsure.flows and not unsure.moved
+    assert unsure.text == "#storm showed no clear movement; activity was steady"
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ from tagdrift.errors import TagdriftError
 from tagdrift.movement import Scores, summarise
 from tagdrift.pipeline.alert import Count
 from tagdrift.pipeline.records import Score
-from tagdrift.replay.evaluation import PLOT, Planted, evaluate, plot, ranks, tables
+from tagdrift.replay.evaluation import Planted, evaluate, plot, ranks, tables
 from tagdrift.replay.evaluation.detection import detection
-from tagdrift.replay.outputs import open_replay
+from tagdrift.replay.outputs import PLOT, open_replay
 from tagdrift.settings.rules import Rules
 from tagdrift.simulate import Movement, Simulation, Truth
 from tests.streams import BOSTON, SEATTLE, TULSA, crowd, day, replay

@@ -31,7 +31,8 @@ def command(folder: Path, truth: Path | None, pairs: int, as_json: bool) -> None
     """
     import msgspec
 
-    from tagdrift.replay.evaluation import PLOT, Planted, evaluate, tables
+    from tagdrift.replay.evaluation import Planted, evaluate, tables
+    from tagdrift.replay.outputs import PLOT
     from tagdrift.simulate import read_truth
 
     planted = None

@@ -57,6 +57,8 @@ def compare(folder: Path, hashtag: str, first: str, second: str) -> Comparison:
         raise TagdriftError(f"#{hashtag} has no posts in hours that all of these days cover")
     verdict = judge(before, after, alpha=rules.alpha, min_shift=rules.min_shift)
     moves = flows(before, after, verdict)
+    # Flows describe even a change that may be noise; the sentence must not assert one.
+    told = [] if verdict.reason == "not_significant" else moves
     return Comparison(
         hashtag=hashtag,
         before=sides[0],
@@ -70,7 +72,7 @@ def compare(folder: Path, hashtag: str, first: str, second: str) -> Comparison:
         scores=measure(before, after, unnormalised=rules.unnormalised_emd),
         flows=moves,
         summary=summarise(before, after, archive.weights(sides[1][0]), rules.summary_size),
-        text=sentence(f"#{hashtag}", before, after, moves),
+        text=sentence(f"#{hashtag}", before, after, told),
     )
 
 

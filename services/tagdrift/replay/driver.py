@@ -70,6 +70,7 @@ def replaying(
         alerts, totals = outputs.write(folder, archive, read.others)
         yield Replay(folder, archive, alerts, totals, list(read.warnings.values()))
         store.finish()
+        (out / outputs.PLOT).unlink(missing_ok=True)  # it shows the scores that are being replaced
         for written in folder.iterdir():
             written.replace(out / written.name)
 

@@ -18,6 +18,7 @@ from tagdrift.store.embedded import EmbeddedStore
 
 ALERTS = "alerts.jsonl"
 FRAMES = "frames.sqlite"
+PLOT = "score-by-rank.svg"  # `evaluate` adds it
 REJECTS = "rejects.jsonl"
 REPORT = "report.html"
 SCORES = "scores.csv"

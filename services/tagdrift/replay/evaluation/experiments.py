@@ -12,8 +12,6 @@ from tagdrift.replay.evaluation import plot, ranks
 from tagdrift.replay.evaluation.detection import Detection, Planted, detection
 from tagdrift.replay.evaluation.summaries import Quality, quality
 
-PLOT = "score-by-rank.svg"
-
 
 class Evaluation(Struct):
     pairs: int
@@ -37,7 +35,7 @@ def evaluate(folder: Path, summarised_pairs: int, planted: Planted | None = None
         )
     found = detection(scored, planted, days, rules) if planted else None
     movement = ranks.movement([score.scores for score in scored.values()])
-    (folder / PLOT).write_text(plot.score_by_rank(movement), encoding="utf-8")
+    (folder / outputs.PLOT).write_text(plot.score_by_rank(movement), encoding="utf-8")
     pairs = list(scored)
     evenly = np.linspace(0, len(pairs) - 1, min(summarised_pairs, len(pairs))).round().astype(int)
     summaries = quality(archive, [pairs[at] for at in evenly])

@@ -1,0 +1,81 @@
+"""The commands that need no server, run as a user runs them."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+from tests.streams import BOSTON, TULSA, crowd, day, save
+
+COMMAND = [sys.executable, "-m", "tagdrift"]
+MOVED = "#storm moved from Tulsa, OK to Boston, MA; activity was steady"
+
+
+def run(folder, *arguments):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], cwd=folder, capture_output=True, text=True
+    )
+
+
+@pytest.fixture
+def posts(tmp_path):
+    return save(tmp_path / "posts.jsonl", crowd(0, TULSA, 48) + crowd(1, BOSTON, 48))
+
+
+def test_a_replay_prints_its_alerts_and_serves_the_backtests(tmp_path, posts):
+    assert MOVED in run(tmp_path, "replay", posts, "--out", "out").stdout
+    assert MOVED in run(tmp_path, "compare", "out", "#storm", day(0), day(1)).stdout
+    rows = run(tmp_path, "sweep", "out", "--min-count", "30,50").stdout.splitlines()[-2:]
+    assert [row.split()[2:4] for row in rows] == [["30", "1"], ["50", "0"]]
+
+
+def test_a_new_replay_leaves_no_plot_of_the_old_one(tmp_path, posts):
+    plot = tmp_path / "out" / "score-by-rank.svg"
+    run(tmp_path, "replay", posts, "--out", "out")
+    plot.write_text("<svg/>")
+    run(tmp_path, "replay", posts, "--out", "out")
+    assert not plot.exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["replay", "absent.csv"], "absent.csv"),
+        (["geotag", "absent.csv"], "absent.csv"),
+        (["events", "absent.csv"], "absent.csv"),
+        (["replay", "posts.jsonl", "--alpha", "2"], "alpha"),
+        (["replay", "posts.jsonl", "--config", "absent.toml"], "absent.toml"),
+        (["evaluate", "."], "frames.sqlite"),
+    ],
+)
+def test_a_mistake_gives_one_line_that_names_it(tmp_path, posts, arguments, cause):
+    done = run(tmp_path, *arguments)
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, done.stdout) == (1, "") and cause in line
+
+
+def test_a_terminal_is_shown_the_progress(tmp_path, posts):
+    screen, terminal = pty.openpty()
+    environment, shown = os.environ | {"TERM": "xterm"}, b""
+    with subprocess.Popen(
+        [*COMMAND, "replay", posts], cwd=tmp_path, env=environment, stderr=terminal
+    ):
+        os.close(terminal)
+        with suppress(OSError):  # how Linux ends a terminal's output
+            while more := os.read(screen, 4096):
+                shown += more
+    os.close(screen)
+    assert b"Reading" in shown and b"Scoring" in shown and b"100%" in shown
+
+
+def test_the_demo_says_that_it_is_simulated_and_writes_its_report(tmp_path):
+    printed = run(tmp_path, "demo").stdout
+    out = tmp_path / "out" / "demo"
+    alerts = [json.loads(line) for line in (out / "alerts.jsonl").read_bytes().splitlines()]
+    assert "simulated" in printed.splitlines()[0]
+    assert len(alerts) > 20 and all(alert["text"] in printed for alert in alerts)
+    assert 1e6 < (out / "report.html").stat().st_size < 5e6
