@@ -1,16 +1,29 @@
-"""`python -m benchmarks [NAME...]` prints the table of docs/performance.md."""
+"""`python -m benchmarks [NAME...]` prints the rows of each named module, or of all."""
 
 import importlib
+import multiprocessing
 import os
 import pkgutil
 import sys
 from pathlib import Path
 
+
+def print_rows(name: str) -> None:
+    module = importlib.import_module(f"benchmarks.{name}")
+    for row in module.run() if hasattr(module, "run") else ():
+        print(row, flush=True)
+
+
 if __name__ == "__main__":
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     found = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
-    print("| Work | tagdrift | Against | Result | Target | |\n|---|---|---|---|---|---|")
+    print(
+        "| Work | tagdrift | Against | Result | Target | |\n|---|---|---|---|---|---|", flush=True
+    )
     for name in sys.argv[1:] or [name for name in found if name != "__main__"]:
-        module = importlib.import_module(f"benchmarks.{name}")
-        for row in module.run() if hasattr(module, "run") else ():
-            print(row, flush=True)
+        # A process each, so that none inherits another's memory or imports.
+        process = multiprocessing.get_context("fork").Process(target=print_rows, args=[name])
+        process.start()
+        process.join()
+        if process.exitcode:
+            sys.exit(f"benchmarks.{name} failed")

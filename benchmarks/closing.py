@@ -71,7 +71,7 @@ def close_second_day(write: Callable[[Path], list[Path]]) -> Close:
         first, second = write(live.folder)
         redis = live.store.client
         live.start("ingest")
-        scorer = live.start("score", "--session-timeout-s", 1200)
+        scorer = live.start("score", "--session-timeout-s", 300)
         live.run("feed", first)
         live.wait_until_scored(DAYS[0], 300)
         time.sleep(3)  # for it to commit its offsets and drop the text

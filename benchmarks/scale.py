@@ -1,19 +1,21 @@
-"""Replays a stream of the paper's size, in time order and shuffled, and a tenth of it."""
+"""Replays a stream of the paper's size, and a tenth of it, in time order and shuffled."""
 
 import random
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.harness import Row, tagdrift
+from benchmarks.harness import Process, Row, tagdrift
+from tagdrift.simulate import Simulation, write
 
 PAPER_POSTS, PAPER_DAYS = 20_900_000, 29
 PILES = 200
 
 
 def shuffle(source: Path, target: Path) -> None:
-    """Deals the lines into piles on disk, then shuffles each, so that this process stays small."""
+    """Deals the lines into piles on disk, then shuffles each."""
     rng = random.Random(1)
     with ExitStack() as stack, source.open("rb") as lines, target.open("wb") as out:
         out.write(next(lines))
@@ -27,19 +29,26 @@ def shuffle(source: Path, target: Path) -> None:
             out.writelines(dealt)
 
 
-def run() -> Iterator[Row]:
+def replay_in_both_orders(posts: int) -> dict[str, Process]:
     with tempfile.TemporaryDirectory() as scratch:
-        folder, runs = Path(scratch), {}
-        for name, posts in (("tenth", PAPER_POSTS // 10), ("in time order", PAPER_POSTS)):
-            size = ("--days", PAPER_DAYS, "--posts-per-day", posts // PAPER_DAYS)
-            tagdrift("simulate", "--out", folder / f"{name}.csv", "--format", "csv", *size)
-        shuffle(folder / "in time order.csv", folder / "shuffled.csv")
-        for name in ("tenth", "in time order", "shuffled"):
-            runs[name] = tagdrift("replay", folder / f"{name}.csv", "--out", folder / name, cores=1)
-        tenth = runs.pop("tenth")
-        assert len({(folder / name / "alerts.jsonl").read_bytes() for name in runs}) == 1
-        for name, whole in runs.items():
-            work = f"`replay`, 20.9M posts over 29 days, {name}, one core"
-            yield Row(f"{work}: peak memory", "", "", whole.peak_mb / 1024, " GB", at_most=2)
-            ours, against = f"{whole.wall_s:.0f} s", f"a tenth of it: {tenth.wall_s:.1f} s"
-            yield Row(f"{work}: time", ours, against, whole.wall_s / tenth.wall_s, at_most=10)
+        files = {name: Path(scratch, f"{name}.csv") for name in ("in time order", "shuffled")}
+        simulation = Simulation(days=PAPER_DAYS, posts_per_day=posts // PAPER_DAYS, format="csv")
+        # In a child, since a process is charged with the peak memory of the one that started it.
+        with ProcessPoolExecutor(1) as child:
+            child.submit(write, files["in time order"], simulation).result()
+            child.submit(shuffle, *files.values()).result()
+        runs = {
+            name: tagdrift("replay", file, "--out", Path(scratch, name), cores=1)
+            for name, file in files.items()
+        }
+        assert len({Path(scratch, name, "alerts.jsonl").read_bytes() for name in runs}) == 1
+    return runs
+
+
+def run() -> Iterator[Row]:
+    tenths = replay_in_both_orders(PAPER_POSTS // 10)
+    for name, whole in replay_in_both_orders(PAPER_POSTS).items():
+        work, tenth = f"`replay`, 20.9M posts over 29 days, {name}, one core", tenths[name]
+        yield Row(f"{work}: peak memory", "", "", whole.peak_mb / 1024, " GB", at_most=2)
+        ours, against = f"{whole.wall_s:.0f} s", f"a tenth of it: {tenth.wall_s:.1f} s"
+        yield Row(f"{work}: time", ours, against, whole.wall_s / tenth.wall_s, at_most=10)
