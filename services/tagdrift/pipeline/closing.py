@@ -37,7 +37,7 @@ def fold_day(store: Store, day: date, rules: Rules, cutoffs: Mapping[int, int]) 
         if largest[shard] >= rules.min_count:
             witnesses = folded.witnesses.select(sizes >= rules.min_count).to_bytes()
             data = msgspec.msgpack.encode((folded.text_names, witnesses))
-            # Ahead of the close: a busy day's would together pass the 1 GB of a Redis command.
+            # Ahead of the close, which would otherwise carry a row for each post in one command.
             store.append(Writes(texts=[Text(day, layout.WITNESSES.format(shard), data)]))
 
     posts, duplicates = fold_ledger(store.chunks(day, layout.LEDGER))
