@@ -64,7 +64,8 @@ def mpeg_file(*pictures: np.ndarray) -> bytes:
     file = io.BytesIO()
     with av.open(file, "w", format="mpeg1video") as container:
         stream = container.add_stream("mpeg1video", rate=25, options=dict(ENCODER_OPTIONS))
-        stream.width, stream.height, stream.thread_count = WIDTH, HEIGHT, 1
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.thread_count = WIDTH, HEIGHT, 1
         for picture in pictures:
             planes = np.vstack([picture, np.full((HEIGHT // 2, WIDTH), 128, np.uint8)])
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))

@@ -37,7 +37,7 @@ def explain(texts: Sequence[str], retweet: Sequence[bool], top: int = 5) -> list
     documents = parse(distinct)
     # The hashtag tells no cluster from another. It is the commonest term, though a few texts may
     # have been cut off before it.
-    everywhere = max(documents.frequencies.max(initial=0), 0.8 * len(documents))
+    everywhere = max(int(documents.frequencies.max(initial=0)), 0.8 * len(documents))
     telling = documents.keeping(documents.frequencies[documents.terms] < everywhere)
     labels = np.array(OnlineClusters().assign(telling, [0] * len(rows)), np.intp)
     votes = np.sqrt([copies[text] for text in distinct])

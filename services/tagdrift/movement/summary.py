@@ -80,7 +80,7 @@ def coverage(before: Counts, after: Counts, nodes: Iterable[int]) -> float:
     for node in nodes:
         covered[tree().counties(node)] = True
     activity = before + after
-    return float(activity[covered].sum() / max(activity.sum(), 1))
+    return float(activity[covered].sum() / max(int(activity.sum()), 1))
 
 
 @functools.cache

@@ -61,7 +61,7 @@ def common_hours(before: Capture, after: Capture, history: Sequence[Capture]) ->
     for day, other in ((before, after), (after, before)):
         others = _by_hour(other.posts)
         # An outbreak day says little of what a quiet one should hold: scale it to a usual day.
-        expected = np.maximum(usual, others * min(1, usual_total / max(others.sum(), 1)))
+        expected = np.maximum(usual, others * min(1, usual_total / max(int(others.sum()), 1)))
         lost = day.in_gap | _silence(day.posts, expected)
         missing |= _by_hour(lost) == 60
         missed = _by_hour(other.posts * lost)

@@ -84,7 +84,7 @@ def _scan(data: bytes) -> tuple[list[tuple[int, int]], int | None, bool]:
     ends = (braces[1:][(depth[1:] == 0) & (depth[:-1] == 1)] + 1).tolist()
     spans = list(zip(starts, ends, strict=False))
     if len(starts) > len(ends):
-        return spans, starts[-1], len(faults) > 0 or depth[-1] > _DEEPEST
+        return spans, starts[-1], len(faults) > 0 or int(depth[-1]) > _DEEPEST
     if len(faults):
         after = ends[-1] if ends else 0
         return spans, int(quotes[quotes.searchsorted(after)]), True

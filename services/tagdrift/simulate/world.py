@@ -76,7 +76,9 @@ class World:
         group = np.repeat(np.arange(len(sizes) + 1), [*sizes, spam])
 
         author = self._authors([*self._regulars.values(), *(s.map for s in scenes)], sizes, spam)
-        hashtags, tail_names = _hashtags(group, len(self._regulars), len(names), spammed, random)
+        hashtags, tail_names = _hashtags(
+            group, len(self._regulars), len(names), int(spammed), random
+        )
         text, texts = self._texts(group)
         retweet = random.random(len(group)) < RETWEETS
         text[group == len(sizes)], retweet[group == len(sizes)] = len(texts) - 1, False
