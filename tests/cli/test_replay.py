@@ -3,12 +3,16 @@
 import json
 import os
 import pty
+import signal
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
+from tagdrift.simulate import Simulation, write
+from tests.servers.process import wait_until
 from tests.streams import BOSTON, TULSA, crowd, day, save
 
 COMMAND = [sys.executable, "-m", "tagdrift"]
@@ -56,6 +60,55 @@ def test_a_mistake_gives_one_line_that_names_it(tmp_path, posts, arguments, caus
     done = run(tmp_path, *arguments)
     [line] = done.stderr.splitlines()
     assert (done.returncode, done.stdout) == (1, "") and cause in line
+
+
+@pytest.fixture(scope="module")
+def long_archive(tmp_path_factory):
+    path = tmp_path_factory.mktemp("long") / "posts.csv"
+    write(path, Simulation(format="csv"))
+    return path
+
+
+@pytest.fixture
+def running(tmp_path, long_archive):
+    """A replay on two workers, in mid-work. Its standard error ends only when all three have."""
+    with subprocess.Popen(
+        [*COMMAND, "replay", long_archive, "--out", tmp_path, "--workers", "2"],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as replay:
+        wait_until(lambda: any(tmp_path.glob(".*/out/rejects.jsonl")), 30, "the reading to begin")
+        yield replay
+        with suppress(ProcessLookupError):
+            os.killpg(replay.pid, signal.SIGKILL)
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_replay_that_is_stopped_leaves_no_process_and_no_file(tmp_path, running, send, number):
+    send(running.pid, number)
+    assert "Traceback" not in running.communicate(timeout=20)[1]
+    assert running.returncode and not any(tmp_path.iterdir())
+
+
+def test_workers_end_with_a_replay_that_is_killed(running):
+    running.kill()
+    assert "Traceback" not in running.communicate(timeout=20)[1]
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or sys.version_info >= (3, 14), reason="finds forked workers in /proc"
+)
+def test_a_killed_worker_gives_one_line(running):
+    statuses = {}
+    for path in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError):
+            statuses[int(path.parent.name)] = path.read_text()
+    worker = next(pid for pid, status in statuses.items() if f"PPid:\t{running.pid}\n" in status)
+    os.kill(worker, signal.SIGKILL)
+    [line] = running.communicate(timeout=20)[1].splitlines()
+    assert running.returncode == 1 and "worker process was killed" in line
 
 
 def test_a_terminal_is_shown_the_progress(tmp_path, posts):

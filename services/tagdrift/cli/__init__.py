@@ -6,6 +6,7 @@ Each command lives in the module of its name, and imports what is heavy only whe
 import importlib
 import os
 import pkgutil
+import signal
 import sys
 
 import click
@@ -33,6 +34,8 @@ def tagdrift() -> None:
 def main() -> None:
     # Our matrices are small, and the work is spread over processes: BLAS threads only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Unwind as on Ctrl-C, so that no scratch files stay. Services set their own handler.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         tagdrift(prog_name="tagdrift")
     except TagdriftError as error:

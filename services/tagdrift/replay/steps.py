@@ -2,13 +2,15 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+from tagdrift.children import end_with_parent
+from tagdrift.errors import TagdriftError
 from tagdrift.pipeline import Archive, Packer, Scoring, fix_record, fold_day
 from tagdrift.posts import Block, Reject, decode
 from tagdrift.settings.rules import Rules
@@ -83,7 +85,12 @@ def pool(workers: int, path: Path, spill: Path, rules: Rules) -> Iterator[Run]:
         workers, initializer=_start, initargs=(path, spill, rules)
     ) as executor:
         executor.submit(int).result()  # a forked process must not inherit an open database
-        yield run
+        try:
+            yield run
+        except BrokenExecutor:
+            raise TagdriftError(
+                "a worker process was killed; if memory ran out, try fewer --workers"
+            ) from None
 
 
 _steps: Steps
@@ -91,6 +98,7 @@ _steps: Steps
 
 def _start(path: Path, spill: Path, rules: Rules) -> None:
     global _steps
+    end_with_parent()
     _steps = Steps(path, spill, rules)
 
 

@@ -1,12 +1,10 @@
 """Runs services side by side, a process each, so that they live and end together."""
 
 import multiprocessing
-import os
-import signal
 import sys
-import threading
 from collections.abc import Callable, Mapping
 
+from tagdrift.children import end_with_parent
 from tagdrift.errors import TagdriftError
 from tagdrift.stream.service import stop_on_signal
 
@@ -29,13 +27,7 @@ def run_together(services: Mapping[str, Callable[[], None]]) -> None:
 
 
 def _run(service: Callable[[], None]) -> None:
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os.kill(os.getpid(), signal.SIGTERM)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    end_with_parent()
     try:
         service()
     except (TagdriftError, OSError) as error:
