@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import resource
 import signal
 import subprocess
 import sys
@@ -19,10 +20,9 @@ COMMAND = [sys.executable, "-m", "tagdrift"]
 MOVED = "#storm moved from Tulsa, OK to Boston, MA; activity was steady"
 
 
-def run(folder, *arguments):
-    return subprocess.run(
-        [*COMMAND, *map(str, arguments)], cwd=folder, capture_output=True, text=True
-    )
+def run(folder, *arguments, **options):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, **options)
 
 
 @pytest.fixture
@@ -109,6 +109,26 @@ def test_a_killed_worker_gives_one_line(running):
     os.kill(worker, signal.SIGKILL)
     [line] = running.communicate(timeout=20)[1].splitlines()
     assert running.returncode == 1 and "worker process was killed" in line
+
+
+def test_running_out_of_room_gives_one_line_and_keeps_the_last_replay(
+    tmp_path, posts, long_archive
+):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
+
+    run(tmp_path, "replay", posts, "--out", "out")
+    before = {path: path.read_bytes() for path in (tmp_path / "out").iterdir()}
+    [line] = run(
+        tmp_path, "replay", long_archive, "--out", "out", preexec_fn=limit_files
+    ).stderr.splitlines()
+    assert "disk" in line
+    assert {path: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
+
+
+def test_output_in_a_narrow_encoding_still_shows_the_alerts(tmp_path, posts):
+    done = run(tmp_path, "replay", posts, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert MOVED in done.stdout
 
 
 def test_a_terminal_is_shown_the_progress(tmp_path, posts):

@@ -4,9 +4,11 @@ Each command lives in the module of its name, and imports what is heavy only whe
 """
 
 import importlib
+import io
 import os
 import pkgutil
 import signal
+import sqlite3
 import sys
 
 import click
@@ -36,10 +38,14 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Unwind as on Ctrl-C, so that no scratch files stay. Services set their own handler.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # its encoding may lack a hashtag's letters
     try:
         tagdrift(prog_name="tagdrift")
     except TagdriftError as error:
         sys.exit(f"tagdrift: {error}")
+    except sqlite3.OperationalError as error:
+        sys.exit(f"tagdrift: cannot use its working files: {error}; is the disk full?")
     except OSError as error:
         sys.exit(
             f"tagdrift: {error.filename}: {error.strerror}"
