@@ -111,9 +111,7 @@ def test_a_killed_worker_gives_one_line(running):
     assert running.returncode == 1 and "worker process was killed" in line
 
 
-def test_a_full_disk_gives_one_line_and_keeps_the_last_replay(
-    tmp_path, posts, long_archive
-):
+def test_a_full_disk_gives_one_line_and_keeps_the_last_replay(tmp_path, posts, long_archive):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
 
