@@ -40,9 +40,9 @@ def run() -> Iterator[Row]:
     [(probe, _)] = Counter(decode_records(tweets[:WARM_UP]).posts.hashtags).most_common(1)
     few = tweets[: WARM_UP + REPEATS * SMALL]
     with servers() as deploy:
-        ours, frame, bytes_per_post = ingest(deploy, tweets, probe)
-        ours_small, small_frame, _ = ingest(deploy, few, probe)
-        hot, hot_frame, _ = ingest(deploy, with_a_hot_hashtag(tweets), "hot")
+        ours, frame = ingest(deploy, tweets, probe)
+        ours_small, small_frame = ingest(deploy, few, probe)
+        hot, hot_frame = ingest(deploy, with_a_hot_hashtag(tweets), "hot")
         with deploy() as live:
             worker = live.start("quix", probe, module="benchmarks.ingest_peers")
             quix = rate(live, worker, tweets)
@@ -64,7 +64,6 @@ def run() -> Iterator[Row]:
     yield Row(work(SMALL), f"{ours_small:,.0f}", against_faust, ours_small / faust, at_least=20)
     work_hot = "The same, one hashtag in half the posts"
     yield Row(work_hot, f"{hot:,.0f}", f"usual stream {ours:,.0f}", hot / ours, at_least=0.9)
-    yield Row("Redis memory per post of an open day", "", "", bytes_per_post, " bytes")
 
 
 @contextmanager
@@ -89,15 +88,13 @@ def servers():
 
 
 def ingest(deploy, tweets, probe):
-    """Our rate, the probe's counts by county, and the bytes that a post takes in Redis."""
+    """Our rate, and the probe's counts by county."""
     with deploy(count="posts") as live:  # as the peers do; counting authors is the same work
-        client = live.store.client
         posts_per_s = rate(live, live.start("ingest"), tweets)
         assert sum(live.ledger.read().outcomes.values()) == len(tweets)
-        used = sum(client.memory_usage(key, samples=0) for key in client.keys("*"))
         [day] = live.store.open_days()
         counts = Archive(live.store).open_frame(probe, day).counts().tolist()
-    return posts_per_s, {at: n for at, n in enumerate(counts) if n}, used / len(tweets)
+    return posts_per_s, {at: n for at, n in enumerate(counts) if n}
 
 
 def redis_cpu_s(client):

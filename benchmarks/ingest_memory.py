@@ -31,12 +31,9 @@ def run() -> Iterator[Row]:
                 megabytes[name].append(memory_bytes(worker.pid) / 1e6)
             megabytes["Redis"].append(client.info("memory")["used_memory"] / 1e6)
         markers.close()
-        blobs = sum(client.memory_usage(key, samples=0) for key in client.keys("*:blobs:*"))
-        kept_posts = len(live.store.closed_days()) * POSTS_PER_DAY
         assert live.alerts()
     for name, series in megabytes.items():
         earlier, last = median(series[35:40]), median(series[-5:])
         work = f"Memory of {name}, {POSTS_PER_DAY:,} posts a day"
         figures = (f"{last:.1f} MB, days 56 to 60", f"{earlier:.1f} MB, days 36 to 40")
         yield Row(work, *figures, last / earlier, at_most=1.1)
-    yield Row("Redis memory per post of a closed day", "", "", blobs / kept_posts, " bytes")
