@@ -113,8 +113,8 @@ class _Spool:
         fed.late += int((valid & ~wanted).sum())
         fed.sent += int(wanted.sum())
         if valid.any():
-            times_ms = self._span_ms + posts.time_ms[valid].tolist()
-            self._span_ms = [min(times_ms), max(times_ms)]
+            times_ms = np.append(posts.time_ms[valid], np.array(self._span_ms, np.int64))
+            self._span_ms = [int(times_ms.min()), int(times_ms.max())]
         by_day = {_DELETIONS: list(map(encode_deletion, batch.deleted))}
         for row, day in zip(np.flatnonzero(wanted).tolist(), days[wanted].tolist(), strict=True):
             by_day.setdefault(day, []).append(values[row])
