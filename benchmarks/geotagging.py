@@ -83,7 +83,12 @@ def _points() -> Iterator[Row]:
 
 def _profiles() -> Iterator[Row]:
     archive = [str(path) for path in sorted((SHARED_DATA / "posts" / "harvey").iterdir())]
-    stream = [text for batch in read(archive, Reading()) for text in batch.posts.profile if text]
+    stream = [
+        text
+        for batch in read(archive, Reading())
+        for text in batch.posts.profile.to_pylist()
+        if text
+    ]
     with gzip.open(SHARED_DATA / "reference" / "profiles.csv.gz", "rt", newline="") as file:
         labelled, fips = zip(*list(csv.reader(file))[1:], strict=True)
     truth = np.array([tree().index[code] for code in fips])

@@ -37,7 +37,9 @@ def run() -> Iterator[Row]:
         seed=8, days=1, posts_per_day=WARM_UP + REPEATS * LARGE, tweet_bytes=1500
     )
     tweets = [line for block in stream(simulation) for line in block.splitlines()]
-    [(probe, _)] = Counter(decode_records(tweets[:WARM_UP]).posts.hashtags).most_common(1)
+    [(probe, _)] = Counter(decode_records(tweets[:WARM_UP]).posts.hashtags.to_pylist()).most_common(
+        1
+    )
     few = tweets[: WARM_UP + REPEATS * SMALL]
     with servers() as deploy:
         ours, frame = ingest(deploy, tweets, probe)

@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from tagdrift.geo import METHODS, Geotagger
@@ -52,8 +53,13 @@ def batch(cases):
     boxes = np.array([cases[row][1][1] for row in rows]).reshape(-1, 4)
     return Located(
         point=np.array([point or (np.nan, np.nan) for point, _, _ in cases]).reshape(-1, 2),
-        places=Places(np.array(rows, np.intp), boxes, [cases[row][1][0] for row in rows]),
-        profile=["Chicago, IL"] * len(cases),
+        places=Places(
+            np.array(rows, np.intp),
+            boxes,
+            [cases[row][1][0] for row in rows],
+            np.zeros(len(rows), bool),
+        ),
+        profile=pa.array(["Chicago, IL"] * len(cases), pa.string()),
     )
 
 

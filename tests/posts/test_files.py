@@ -59,7 +59,7 @@ COMPRESSORS = {
 def test_every_layout_reads_under_every_compression(saved, small_blocks, content, compress):
     path = saved(compress(content[:1000]) + compress(content[1000:]))
     batch = read_all(path)
-    assert (batch.posts.id, batch.rejects, batch.control) == (IDS, [], 0)
+    assert (batch.posts.id.to_pylist(), batch.rejects, batch.control) == (IDS, [], 0)
     assert sum(block.size for block in blocks([path], Reading())) == total_size([path])
 
 
@@ -82,7 +82,7 @@ def test_a_truncated_gzip_keeps_every_whole_line(saved, layout, lost):
     cut = gzip.compress(LAYOUTS[layout])[:-lost]
     whole = zlib.decompressobj(31).decompress(cut).count(b"\n")
     batch = read_all(saved(cut))
-    assert batch.posts.id == IDS[: whole - (layout == "csv")]
+    assert batch.posts.id.to_pylist() == IDS[: whole - (layout == "csv")]
     assert faults(batch) == [(whole + 1, "the compressed file is cut short here")]
 
 
@@ -91,7 +91,7 @@ def test_a_truncated_gzip_keeps_every_whole_line(saved, layout, lost):
 def test_damage_to_a_compressed_file_is_reported(saved, name, damage):
     packed = COMPRESSORS[name](LAYOUTS["lines"])
     batch = read_all(saved(packed + damage(packed)))
-    assert batch.posts.id == IDS
+    assert batch.posts.id.to_pylist() == IDS
     assert [(at, "compressed" in reason) for at, reason in faults(batch)] == [(61, True)]
 
 
@@ -101,7 +101,7 @@ def test_a_broken_object_does_not_cost_the_rest_of_its_document(saved, layout, e
     content = LAYOUTS[layout]
     start = content.index(b'"30 {')
     batch = read_all(saved(content[:start] + end + content[content.index(b"\n", start) :]))
-    assert batch.posts.id == IDS[:30] + IDS[31:]
+    assert batch.posts.id.to_pylist() == IDS[:30] + IDS[31:]
     opening = content.rindex(b"{", 0, content.rindex(b"created_at", 0, start))
     assert [at for at, _ in faults(batch)] == [content.count(b"\n", 0, opening) + 1]
 
@@ -114,7 +114,7 @@ def test_lines_longer_than_a_first_look_are_still_lines(saved):
 
 def test_an_array_cut_short_keeps_its_whole_objects(saved):
     batch = read_all(saved(LAYOUTS["array"][:-40]))
-    assert (batch.posts.id, len(batch.rejects)) == (IDS[:-1], 1)
+    assert (batch.posts.id.to_pylist(), len(batch.rejects)) == (IDS[:-1], 1)
 
 
 @pytest.mark.parametrize("window", [16, 700, 1 << 18])
@@ -155,7 +155,7 @@ def test_an_overlong_line_is_passed_over(saved, small_blocks, monkeypatch, layou
     rows = LAYOUTS[layout].splitlines(keepends=True)
     rows.insert(20, b'{"text": "' + b"x" * 20_000 + b'"}\n')
     batch = read_all(saved(compress(b"".join(rows))))
-    assert (batch.posts.id, faults(batch)) == (IDS, [(21, limits.RECORD_TOO_LONG)])
+    assert (batch.posts.id.to_pylist(), faults(batch)) == (IDS, [(21, limits.RECORD_TOO_LONG)])
 
 
 def test_a_compression_bomb_is_refused(saved, monkeypatch):
@@ -177,19 +177,19 @@ def test_a_flood_of_bad_lines_is_refused(saved, monkeypatch, layout, bad):
 )
 def test_json_may_follow_a_stray_first_line(saved, preface, layout):
     batch = read_all(saved(preface + LAYOUTS[layout]))
-    assert (batch.posts.id, [at for at, _ in faults(batch)]) == (IDS, [1])
+    assert (batch.posts.id.to_pylist(), [at for at, _ in faults(batch)]) == (IDS, [1])
 
 
 @pytest.mark.parametrize("layout", ["lines", "array", "csv"])
 def test_standard_input_is_read(monkeypatch, small_blocks, layout):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(LAYOUTS[layout]))))
-    assert read_all("-").posts.id == IDS
+    assert read_all("-").posts.id.to_pylist() == IDS
 
 
 def test_a_named_pipe_is_read(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Thread(target=pipe.write_bytes, args=[LAYOUTS["lines"] * 30], daemon=True).start()
-    assert read_all(pipe).posts.id == IDS * 30
+    assert read_all(pipe).posts.id.to_pylist() == IDS * 30
 
 
 def test_a_folder_yields_its_archives_and_says_which_it_skipped(saved, tmp_path):

@@ -196,7 +196,7 @@ def test_errors_beside_data_do_not_hide_it():
 def test_a_bad_tweet_does_not_cost_its_page():
     page = v2([v2_tweet(), {"id": "5"}, v2_tweet(id="103", geo="?", entities=[1])])
     batch = decoded(v1(), page)
-    assert batch.posts.id == ["101", "101", "103"]
+    assert batch.posts.id.to_pylist() == ["101", "101", "103"]
     assert batch.posts.position.tolist() == [0, 1, 1]
     assert faults(batch) == [(1, "the post has no time")]
 

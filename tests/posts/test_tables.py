@@ -165,7 +165,7 @@ def test_a_day_like_its_month_leaves_the_order_open(saved):
 def test_the_longest_posts_survive_cutting(saved):
     text = "a line, of verse\n" * 1400
     rows = [{"id": n, "time": ISO, "text": text if n % 9 else "", "geo": ""} for n in range(90)]
-    assert read_all(saved(table(*rows))).posts.text == [row["text"] for row in rows]
+    assert read_all(saved(table(*rows))).posts.text.to_pylist() == [row["text"] for row in rows]
 
 
 def test_ambiguous_dates_are_refused_until_their_order_is_given(saved):
@@ -189,7 +189,11 @@ def test_ids_that_identify_nothing_merge_only_true_copies(saved, rounded):
 def test_ids_that_differ_at_all_stay_apart(saved):
     ids = ["123", "x123", "y123", "0123", "-123", str(2**64 + 123), "１２３"]
     posts = read_all(saved(HEADER + "".join(ROW.replace("101", one) for one in ids))).posts
-    assert (posts.id, len(set(posts.key.tolist())), posts.key[0]) == (ids, len(ids), 123)
+    assert (posts.id.to_pylist(), len(set(posts.key.tolist())), posts.key[0]) == (
+        ids,
+        len(ids),
+        123,
+    )
 
 
 def test_rows_with_neither_id_nor_author_are_told_apart_by_any_cell(saved):
@@ -247,7 +251,7 @@ def test_cuts_never_fall_inside_a_quoted_cell(saved, small_blocks, seed, stray_q
         content = content.replace("location\r\n", f'location\r\n9,{ISO},a 5" nail,\r\n', 1)
         texts.insert(0, 'a 5" nail')
     batch = read_all(saved(content + "9,never,,\n"))
-    assert batch.posts.text == texts
+    assert batch.posts.text.to_pylist() == texts
     assert [line for line, _ in faults(batch)] == [content.count("\n") + 1]
 
 
@@ -282,5 +286,5 @@ def test_fuzzed_bytes_cost_only_the_rows_they_touch(saved, seed):
         at = rng.randrange(len(rows[n]) - 1)
         damage = rng.choice([b'"', b',"', b",", b"\n", b"\r", b"\xff", b"\0", b'\\"'])
         rows[n] = rows[n][:at] + damage + rows[n][at + rng.randint(0, 9) : -1] + b"\n"
-    read = set(read_all(saved(HEADER.encode() + b"".join(rows))).posts.id)
+    read = set(read_all(saved(HEADER.encode() + b"".join(rows))).posts.id.to_pylist())
     assert read >= {str(n) for n in range(60) if n not in touched}

@@ -23,10 +23,17 @@ def as_read(path):
         assert not batch.rejects
         posts = batch.posts
         county, method = Geotagger().locate(posts)
-        hashtags = [[] for _ in posts.id]
-        for row, hashtag in zip(posts.hashtag_rows, posts.hashtags, strict=True):
+        hashtags = [[] for _ in posts.id.to_pylist()]
+        for row, hashtag in zip(posts.hashtag_rows, posts.hashtags.to_pylist(), strict=True):
             hashtags[row].append(hashtag)
-        columns = (posts.id, posts.time_ms // 1000, posts.author, posts.retweet, county, method)
+        columns = (
+            posts.id.to_pylist(),
+            posts.time_ms // 1000,
+            posts.author,
+            posts.retweet,
+            county,
+            method,
+        )
         rows += zip(*columns, map(set, hashtags), strict=True)
     return rows
 

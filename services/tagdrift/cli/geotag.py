@@ -51,7 +51,7 @@ def _lines(posts: "Posts", geotagger: "Geotagger") -> Iterator[_Line]:
     stamps = np.datetime_as_string(posts.time_ms.astype("M8[ms]"), timezone="UTC")
     return map(
         _Line,
-        posts.id,
+        posts.id.to_pylist(),
         [stamp.replace(".000", "") for stamp in stamps.tolist()],
         [[*dict.fromkeys(tags)] if len(tags) > 1 else tags for tags in posts.hashtags_by_post()],
         map(fips.__getitem__, county.tolist()),

@@ -49,10 +49,9 @@ class Geotagger:
             county[rows], method[rows] = self.points(posts.point.take(rows, axis=0)), _POINT
         rows = np.flatnonzero(method == _PROFILE)
         if len(rows) == len(posts):
-            county = self.profiles(posts.profile)
+            county = self.profiles(posts.profile.to_pylist())
         else:
-            profiles = posts.profile
-            county[rows] = self.profiles([profiles[row] for row in rows.tolist()])
+            county[rows] = self.profiles(posts.profile.take(rows).to_pylist())
         method *= county != NO_COUNTY
         return county, method
 
@@ -73,7 +72,8 @@ class Geotagger:
         rows = np.flatnonzero(np.isfinite(places.box).all(1))
         if len(rows):
             county[rows], answered[rows] = self._boxes(places.box.take(rows, axis=0), named[rows])
-        return county, answered
+        county[places.coarse] = NO_COUNTY
+        return county, answered & ~places.coarse
 
     def _boxes(
         self, boxes: NDArray[np.float64], named: NDArray[np.int16]

@@ -50,7 +50,9 @@ class Packer:
         counted = on_time & (county >= 0)
         if not self._rules.retweets:
             counted &= ~posts.retweet
-        hashtags, rows = self._groups.apply(posts.hashtags, posts.hashtag_rows, posts.text)
+        hashtags, rows = self._groups.apply(
+            posts.hashtags.to_pylist(), posts.hashtag_rows, posts.text.to_pylist()
+        )
         kept = counted[rows]
         if kept.any():
             hashtags, rows = list(compress(hashtags, kept.tolist())), rows[kept]
@@ -83,8 +85,7 @@ def _by_day(day: NDArray[np.int64], rows: Rows) -> list[tuple[date, Rows]]:
 
 
 def _text(day: date, posts: Posts, rows: Rows) -> Text:
-    listed = rows.tolist()
-    ids, texts = ([column[row] for row in listed] for column in (posts.id, posts.text))
+    ids, texts = (column.take(rows).to_pylist() for column in (posts.id, posts.text))
     data = layout.pack((ids, texts, posts.retweet[rows].tobytes()))
     return Text(day, xxhash.xxh3_64_hexdigest(data), data)
 

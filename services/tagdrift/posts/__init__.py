@@ -4,9 +4,9 @@ from tagdrift.posts.batch import Batch, Places, Posts, Reject
 from tagdrift.posts.files import Block, blocks, decode, read
 from tagdrift.posts.formats.flat import FlatPlace, FlatPost, encode_flat
 from tagdrift.posts.formats.notices import encode_deletion
-from tagdrift.posts.hashtags import fold
 from tagdrift.posts.records import decode_records
 from tagdrift.posts.streams import total_size
+from tagdrift.spelling import fold
 
 __all__ = [
     "Batch",

@@ -116,6 +116,7 @@ def _draft(cells: Cells, size: int) -> Draft:
         point=_points(cells, size),
         places=_places(cells, blank),
         profile=_present(cells["profile"]) if "profile" in cells else blank,
+        country=_present(cells["country"]) if "country" in cells else None,
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from msgspec import Struct
 from numpy.typing import NDArray
 
@@ -51,6 +52,7 @@ class Draft(Struct, kw_only=True):
     point: Floats
     places: Tagged | None
     profile: list[str]
+    country: list[str] | None = None
     escaped: bool = True  # whether the text has X's &amp;
     edits: Sequence[int] = ()  # rows whose id is already that of an earlier version
     identity: Sequence[str] | None = None  # what tells posts apart, if their ids cannot
@@ -72,6 +74,7 @@ def finish(draft: Draft, position: NDArray[np.int64], clock: times.Clock) -> Bat
 
     key, vague = identity.keys(ids if draft.identity is None else draft.identity)
     author, anonymous = _authors(draft.author, profile)
+    stated = identity.keys(ids)[0] if draft.identity is not None else key.copy()
     for row in vague:
         by = "" if anonymous[row] else str(author[row])
         where = f"{point[row, 0]} {point[row, 1]} {profile[row]}"
@@ -88,7 +91,23 @@ def finish(draft: Draft, position: NDArray[np.int64], clock: times.Clock) -> Bat
 
     retweet = np.frombuffer(bytearray(draft.retweet), bool)
     places = _places(draft.places)
-    posts = Posts(ids, key, time_ms, author, text, retweet, *tags, point, places, profile, position)
+    posts = Posts(
+        pa.array(ids, pa.string()),
+        (key == stated) & identity.fits_x(key, time_ms),
+        key,
+        time_ms,
+        author,
+        ~anonymous,
+        pa.array(text, pa.string()),
+        retweet,
+        pa.array(tags.names, pa.string()),
+        tags.rows,
+        point,
+        places,
+        pa.array(profile, pa.string()),
+        pa.array(draft.country or [""] * len(ids), pa.string()),
+        position,
+    )
     if faults:
         posts = posts.take(np.delete(np.arange(len(posts)), list(faults)))
     rejects = [Reject("", int(position[row]), faults[row]) for row in sorted(faults)]
@@ -148,9 +167,8 @@ def _points(point: Floats, position: NDArray[np.int64]) -> tuple[Floats, list[Re
 
 
 def _places(tagged: Tagged | None) -> Places:
-    """Those of city size or smaller: a state must never land in the county at its centre."""
     if tagged is None or not tagged.rows:
-        return Places(np.empty(0, np.intp), np.empty((0, 4)), [])
+        return Places(np.empty(0, np.intp), np.empty((0, 4)), [], np.empty(0, bool))
     one, other = tagged.boxes[:, :2], tagged.boxes[:, 2:]
     box = np.hstack([np.minimum(one, other), np.maximum(one, other)])
     names = [name or "" for name in tagged.names]
@@ -161,12 +179,15 @@ def _places(tagged: Tagged | None) -> Places:
     kept = boxed if boxed.all() else boxed | np.array(list(map(bool, names)))
     large = np.maximum(east - west, north - south) > _CITY_DEGREES
     kinds = set(tagged.kinds)
+    coarse = np.zeros(len(names), bool)
     if wide := {kind for kind in kinds if kind and kind.strip().lower() in _WIDE_KINDS}:
-        kept &= ~np.frombuffer(bytes(map(wide.__contains__, tagged.kinds)), bool)
+        coarse |= np.frombuffer(bytes(map(wide.__contains__, tagged.kinds)), bool)
     if not all(kinds):
-        kept &= ~large | np.array(list(map(bool, tagged.kinds)))
+        coarse |= large & ~np.array(list(map(bool, tagged.kinds)))
     rows = np.flatnonzero(kept)
-    return Places(np.fromiter(tagged.rows, np.intp)[rows], box[rows], pick(names, rows))
+    return Places(
+        np.fromiter(tagged.rows, np.intp)[rows], box[rows], pick(names, rows), coarse[rows]
+    )
 
 
 def _on_earth(lon: Floats, lat: Floats) -> NDArray[np.bool_]:

@@ -26,6 +26,7 @@ class Gathering:
         "_places",
         "_points",
         "cells",
+        "countries",
         "hashtags",
         "keys",
         "positions",
@@ -38,6 +39,7 @@ class Gathering:
         self.posts_per_record: list[int] = []  # empty if it is one each
         self.hashtags: list[str] = []
         self.keys: dict[int, str] = {}  # by row, where something other than the id identifies
+        self.countries: dict[int, str] = {}
         self._points: list[float] = []
         self._places: list[Any] = []
         self._corners: list[float] = []
@@ -89,6 +91,9 @@ class Gathering:
             point=point,
             places=self._tagged() if self._places else None,
             profile=profile,
+            country=[self.countries.get(row, "") for row in range(len(ids))]
+            if self.countries
+            else None,
             edits=self._edits,
             identity=[self.keys.get(row) or str(own) for row, own in enumerate(ids)]
             if self.keys

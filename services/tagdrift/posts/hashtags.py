@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from tagdrift.posts import limits
 from tagdrift.posts.batch import pick
+from tagdrift.spelling import fold
 
 # Joiners, and punctuation that some scripts use inside words.
 _SIGNS = (
@@ -39,17 +40,6 @@ class Hashtags(NamedTuple):
 
     names: list[str]
     rows: NDArray[np.intp]
-
-
-def fold(hashtag: str) -> str:
-    """The one spelling under which a hashtag is counted, without its '#'.
-
-    >>> fold("#Straße")
-    'strasse'
-    """
-    once = unicodedata.normalize("NFKC", hashtag.strip()).casefold().lstrip("#")
-    # Folding can leave letters and accents that compose, and the answer must fold to itself.
-    return unicodedata.normalize("NFKC", once).casefold()
 
 
 def extract(text: str) -> list[str]:

@@ -11,7 +11,7 @@ from tagdrift.posts.formats.tables import TABLES, USUAL_NAMES
 
 _TITLE_LINES = 30  # exports put titles and notes above the header
 _LINE = re.compile(rb"([^\r\n]*+)(\r*\n|\r|\Z)")
-_LOCATIONS = {"latitude", "lat_lon", "lon_lat", "place", "place_box", "profile"}
+_LOCATIONS = {"latitude", "lat_lon", "lon_lat", "place", "place_box", "profile", "country"}
 
 
 class Header(Struct):

@@ -82,3 +82,10 @@ def first_version_ms(first_key: int, edit_ms: int) -> int:
     made_ms = ((first_key >> 22) + 1_288_834_974_657) // 1000 * 1000  # as X states times
     # X allows edits for an hour. Any other answer means that the id holds no clock.
     return made_ms if 0 <= edit_ms - made_ms <= 2 * 3_600_000 else edit_ms
+
+
+def fits_x(keys: NDArray[np.uint64], time_ms: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Whether X could have given each id at that time. Until November 2010 its ids were serial."""
+    made_ms = (keys >> np.uint64(22)).astype(np.int64) + 1_288_834_974_657
+    serial = (keys > 10**8) & (time_ms < 1_289_000_000_000)
+    return np.where(keys < 3 * 10**10, serial, abs(made_ms - time_ms) < 2 * 86_400_000)

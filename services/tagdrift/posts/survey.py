@@ -119,7 +119,9 @@ def _json_plan(
         size, posts, control = size + len(text), posts + len(batch.posts), control + batch.control
         rejects += len(batch.rejects)
         reason = reason or "".join(reject.reason for reject in batch.rejects[:1])
-        placed = placed or any(batch.posts.profile) or not np.isnan(batch.posts.point).all()
+        placed = (
+            placed or any(batch.posts.profile.to_pylist()) or not np.isnan(batch.posts.point).all()
+        )
         placed = placed or _LOCATION_KEY.search(text) is not None
         users = users or _V2_USER in text
     plan = Plan(each, layout, clock, block_bytes=_block_bytes(size, posts + control + rejects))

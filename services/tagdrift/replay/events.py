@@ -63,14 +63,17 @@ def distinct_posts(batches: Iterable[Batch], *, strict_profiles: bool = False) -
         counties = [geo.NO_COUNTY] * len(posts)
         if _has_locations(posts):
             counties = geotagger().locate(posts)[0].tolist()
-        columns = posts.time_ms.tolist(), posts.key.tolist(), map(len, posts.text), posts.text
-        for post in map(Post, *columns, counties, posts.retweet.tolist(), posts.id):
+        text = posts.text.to_pylist()
+        columns = posts.time_ms.tolist(), posts.key.tolist(), map(len, text), text
+        for post in map(Post, *columns, counties, posts.retweet.tolist(), posts.id.to_pylist()):
             latest[post.key] = max(post, latest.get(post.key, post))
     return sorted(post for key, post in latest.items() if key not in deleted)
 
 
 def _has_locations(posts: Posts) -> bool:
-    return bool(any(posts.profile) or posts.places.name or np.isfinite(posts.point).any())
+    return bool(
+        any(posts.profile.to_pylist()) or posts.places.name or np.isfinite(posts.point).any()
+    )
 
 
 def split_into_events(posts: list[Post], min_size: int | None = None) -> list[list[Post]]:

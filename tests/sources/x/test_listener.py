@@ -92,8 +92,8 @@ def test_posts_reach_the_topic_however_the_bytes_are_cut(x, listen, connection):
     line = x.line(2, [rule])
     listen([1, KEEP_ALIVE, line[:30], line[30:] + x.line(3), x.line(4)[:-20]])
     posts = decode_records(on_topic(connection)[0]).posts
-    assert sorted(posts.id) == ["1", "2", "3"]
-    assert posts.profile == ["Tulsa, OK"] * 3
+    assert sorted(posts.id.to_pylist()) == ["1", "2", "3"]
+    assert posts.profile.to_pylist() == ["Tulsa, OK"] * 3
     assert x.connects[0][1] == api.FIELDS
 
 

@@ -15,10 +15,11 @@ from tagdrift.posts.gathering import Gathering, Row
 
 
 class FlatPlace(Shape, omit_defaults=True):
-    """A place of city size or smaller."""
+    """A place that a post was tagged with."""
 
     name: Annotated[str, Meta(description='Such as "Tulsa, OK".')] = ""
     box: Annotated[Box | None, Meta(description="West, south, east, north, in degrees.")] = None
+    coarse: Annotated[bool, Meta(description="It is a state, province or country.")] = False
 
 
 class FlatPost(Shape, omit_defaults=True):
@@ -39,6 +40,7 @@ class FlatPost(Shape, omit_defaults=True):
     point: Annotated[Pair | None, Meta(description="Longitude, latitude.")] = None
     place: FlatPlace | None = None
     profile: Annotated[str, Meta(description="Where the author says that they live.")] = ""
+    country: Annotated[str, Meta(description="The country's name or ISO code.")] = ""
     key: Annotated[
         str | None, Meta(description="What tells the post from others, if its id does not.")
     ] = None
@@ -48,7 +50,13 @@ def read(post: FlatPost, into: Gathering) -> Row:
     if post.point:
         into.point(*post.point)
     if place := post.place:
-        into.place("city", place.name, place.box and (place.box[:2], place.box[2:]))
+        into.place(
+            "admin" if place.coarse else "city",
+            place.name,
+            place.box and (place.box[:2], place.box[2:]),
+        )
+    if post.country:
+        into.countries[len(into)] = post.country
     if post.key:
         into.keys[len(into)] = post.key
     author = "" if post.author is None else post.author
@@ -60,23 +68,26 @@ def encode_flat(posts: Posts) -> list[bytes]:
     """Each post as a flat post, from which `decode_records` gives the same columns again."""
     places: list[FlatPlace | None] = [None] * len(posts)
     tagged = posts.places
-    for row, name, box in zip(tagged.rows.tolist(), tagged.name, tagged.box.tolist(), strict=True):
-        places[row] = FlatPlace(name, None if isnan(box[0]) else box)
+    for row, name, box, coarse in zip(
+        tagged.rows.tolist(), tagged.name, tagged.box.tolist(), tagged.coarse.tolist(), strict=True
+    ):
+        places[row] = FlatPlace(name, None if isnan(box[0]) else box, coarse)
     keys: list[str | None] = [None] * len(posts)
-    from_id, vague = identity.keys(posts.id)
+    from_id, vague = identity.keys(ids := posts.id.to_pylist())
     for row in [*vague, *np.flatnonzero(from_id != posts.key).tolist()]:
         keys[row] = str(posts.key[row])
     flat = map(
         FlatPost,
-        posts.id,
+        ids,
         posts.time_ms.tolist(),
-        map(str, posts.author.tolist()),
-        posts.text,
+        np.where(posts.has_author, posts.author.astype(str), None).tolist(),
+        posts.text.to_pylist(),
         map(tuple, posts.hashtags_by_post()),
         posts.retweet.tolist(),
         [None if isnan(point[0]) else point for point in posts.point.tolist()],
         places,
-        posts.profile,
+        posts.profile.to_pylist(),
+        posts.country.to_pylist(),
         keys,
     )
     return list(map(msgspec.json.encode, flat))

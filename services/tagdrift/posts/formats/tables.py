@@ -31,6 +31,7 @@ USUAL_NAMES = {
     "place_type": "place_type geo.place_type",
     "place_box": "geo.geo.bbox bbox_coords bbox",
     "profile": "user_location author_location profile_location tweet_location location profile",
+    "country": "country_code country",
     "utc_offset": "",
 }
 
