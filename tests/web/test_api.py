@@ -1,3 +1,4 @@
+import asyncio
 import json
 import socket
 import subprocess
@@ -6,7 +7,11 @@ from urllib.parse import quote
 
 import pytest
 import shapely
+from aiohttp import test_utils
 
+from tagdrift.settings.web import Web
+from tagdrift.web.server import make_app
+from tagdrift.web.stores import ReplayStore
 from tests.streams import BIRMINGHAM, FIPS, TULSA, day
 from tests.web.client import fetch, get
 from tests.web.reports import documents_in
@@ -91,11 +96,24 @@ def test_every_answer_is_locked_down_and_never_cached(replay_url, path):
     assert "unsafe" not in policy and headers["Cache-Control"] == "no-store"
 
 
-@pytest.mark.parametrize(
-    ("host", "status"), [("localhost:80", 200), ("[::1]:80", 200), ("localhost.example", 403)]
-)
-def test_on_loopback_it_answers_only_to_its_own_name(replay_url, host, status):
-    assert fetch(f"{replay_url}api/overview", headers={"Host": host}).status == status
+@pytest.mark.parametrize("bound", ["127.0.0.1", "0.0.0.0"])
+def test_however_it_is_bound_it_answers_only_to_its_own_names(report, bound):
+    expected = {
+        "localhost:80": 200,
+        "[::1]:80": 200,
+        "192.0.2.7:8080": 200,
+        "Maps.Example.:443": 200,
+        "localhost.example": 403,
+        "maps.example.other.example": 403,
+    }
+
+    async def statuses():
+        settings = Web(host=bound, allowed_hosts=["maps.example"])
+        server = test_utils.TestServer(make_app(ReplayStore(report.parent), settings))
+        async with test_utils.TestClient(server) as client:
+            return {h: (await client.get("/", headers={"Host": h})).status for h in expected}
+
+    assert asyncio.run(statuses()) == expected
 
 
 def test_a_taken_port_or_a_wrong_folder_is_one_line(report, tmp_path):

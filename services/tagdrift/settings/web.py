@@ -4,6 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+HostName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9_.-]+$")]
+
 
 class Web(Struct, kw_only=True):
     """The dashboard."""
@@ -15,3 +17,10 @@ class Web(Struct, kw_only=True):
     port: Annotated[
         int, Meta(ge=0, le=65535, description="Port of the dashboard; 0 takes a free one.")
     ] = 8080
+    allowed_hosts: Annotated[
+        list[HostName],
+        Meta(
+            description="Names, without a port, that the dashboard answers to besides localhost "
+            "and IP addresses."
+        ),
+    ] = []

@@ -12,9 +12,10 @@ from pathlib import Path
 
 import msgspec
 from aiohttp import web
-from aiohttp.typedefs import Handler
+from aiohttp.typedefs import Handler, Middleware
 
 from tagdrift.errors import TagdriftError
+from tagdrift.monitor.logs import log_as_json
 from tagdrift.monitor.routes import routes
 from tagdrift.monitor.watch import Watch
 from tagdrift.settings.connection import Connection
@@ -27,10 +28,11 @@ from tagdrift.web.stores import LiveStore, Readable, ReplayStore
 log = logging.getLogger(__name__)
 
 
-def serve(connection: Connection, settings: Web, monitoring: Monitoring, closing: Closing) -> None:
+def serve(settings: Web, connection: Connection, monitoring: Monitoring, closing: Closing) -> None:
     """Serve the live store until SIGINT or SIGTERM. Kafka and Redis need not be up."""
+    log_as_json("dashboard", monitoring.log_level, connection.secrets())
     with contextlib.closing(Watch(connection, monitoring, closing)) as watch:
-        app = make_app(LiveStore(connection), settings.host, watch)
+        app = make_app(LiveStore(connection), settings, watch)
         _run(app, settings, partial(log.info, "dashboard at %s"))
 
 
@@ -39,10 +41,10 @@ def serve_replay(folder: Path, settings: Web, announce: Callable[[str], None]) -
     from tagdrift.replay.outputs import open_replay
 
     open_replay(folder)  # a wrong folder is refused now, not page by page
-    _run(make_app(ReplayStore(folder), settings.host), settings, announce)
+    _run(make_app(ReplayStore(folder), settings), settings, announce)
 
 
-def make_app(store: Readable, host: str, watch: Watch | None = None) -> web.Application:
+def make_app(store: Readable, settings: Web, watch: Watch | None = None) -> web.Application:
     # One reader: viewers cannot crowd the workers out of Redis, and the model needs no locks.
     reader = ThreadPoolExecutor(1, "reader")
     html = page.render("tagdrift")
@@ -65,7 +67,7 @@ def make_app(store: Readable, host: str, watch: Watch | None = None) -> web.Appl
     async def stop_reader(app: web.Application) -> None:
         reader.shutdown(wait=False, cancel_futures=True)
 
-    app = web.Application(middlewares=[_local_only, _errors] if _is_local(host) else [_errors])
+    app = web.Application(middlewares=[_host_check(settings), _errors])
     app.on_response_prepare.append(_protect)
     app.on_cleanup.append(stop_reader)
     app.router.add_get("/", front_page)
@@ -99,12 +101,23 @@ async def _errors(request: web.Request, handler: Handler) -> web.StreamResponse:
         return _error(500, "the dashboard failed to answer")
 
 
-@web.middleware
-async def _local_only(request: web.Request, handler: Handler) -> web.StreamResponse:
-    """Any web site can point its own name at 127.0.0.1, and so read this one through a browser."""
-    if _is_local(request.host.rpartition("]")[0][1:] or request.host.partition(":")[0]):
-        return await handler(request)
-    return _error(403, "bound to loopback, the dashboard answers only as localhost or 127.0.0.1")
+def _host_check(settings: Web) -> Middleware:
+    """Any web site can point its own name at this address, and so read it through a browser.
+
+    That takes a name, so a request for a bare IP address is always answered.
+    """
+    names = {
+        name.lower().rstrip(".") for name in ("localhost", settings.host, *settings.allowed_hosts)
+    }
+
+    @web.middleware
+    async def check(request: web.Request, handler: Handler) -> web.StreamResponse:
+        host = request.host.rpartition("]")[0][1:] or request.host.partition(":")[0]
+        if host.lower().rstrip(".") in names or _is_address(host):
+            return await handler(request)
+        return _error(403, "the dashboard does not answer to this name; see --allowed-hosts")
+
+    return check
 
 
 async def _protect(request: web.Request, response: web.StreamResponse) -> None:
@@ -118,11 +131,12 @@ async def _protect(request: web.Request, response: web.StreamResponse) -> None:
     )
 
 
-def _is_local(host: str) -> bool:
+def _is_address(host: str) -> bool:
     try:
-        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
+        ipaddress.ip_address(host)
     except ValueError:
         return False
+    return True
 
 
 def _response(
