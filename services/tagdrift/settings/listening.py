@@ -12,7 +12,12 @@ class Listening(Struct, kw_only=True):
 
     x_token: Annotated[str, Meta(description="The app's bearer token. Prefer the variable.")] = ""
     x_daily_budget: Annotated[
-        int, Meta(ge=1, description="Posts to receive in a day; X bills each one.")
+        int,
+        Meta(
+            ge=10,
+            description="Most to spend in a day, in posts' worth ($0.005). With its author, a post"
+            " costs 3 or more.",
+        ),
     ] = 2000
     x_filter: Annotated[
         str, Meta(description="X operators that narrow every rule, such as 'has:geo lang:en'.")

@@ -7,6 +7,8 @@ from redis import Redis
 
 from tagdrift.errors import TagdriftError
 
+POST_USD = 0.005
+
 _SAVE_UNLESS_REPLACED = """
 if tonumber(redis.call('HGET', KEYS[1], 'owner') or 0) > tonumber(ARGV[1]) then return 0 end
 redis.call('HSET', KEYS[1], 'owner', ARGV[1], 'account', ARGV[2])
@@ -16,7 +18,8 @@ return 1
 
 class Account(msgspec.Struct):
     day: date = date.min
-    spent: int = 0  # posts received on that day
+    day_end_ms: int = 0
+    spent: int = 0  # on that day, in posts' worth
     budget: int = 0
     accounted_ms: int = 0  # every instant before this is on the topic, as posts or as a gap
     heard_ms: int = 0  # when X last sent anything

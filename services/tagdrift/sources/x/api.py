@@ -26,7 +26,6 @@ FIELDS = {
 }
 _ADVICE = {
     401: "check x_token",
-    402: "the account may be out of credit",
     403: "check that the token's app may use the filtered stream",
 }
 
@@ -123,6 +122,8 @@ class Api:
             return DisconnectedError(
                 "rate_limit", cause, reset_s.isdecimal() and int(reset_s) * 1000
             )
+        if reply.status == 402:  # credit can run out briefly even with automatic recharge
+            return DisconnectedError("http", f"{cause}; the account may be out of credit")
         if reply.status >= 500 or reply.status in (408, 409):
             return DisconnectedError("http", cause)
         return TagdriftError(f"{cause}; {_ADVICE.get(reply.status, 'check the x_ settings')}")

@@ -17,7 +17,7 @@ from tagdrift.settings.listening import Listening
 from tagdrift.settings.rules import Rules
 from tagdrift.sources.x.api import Api
 from tagdrift.sources.x.backoff import MAX_CONNECTS, Backoff, DisconnectedError, next_connect_ms
-from tagdrift.sources.x.messages import sort_lines
+from tagdrift.sources.x.messages import DEAREST_LINE, sort_lines
 from tagdrift.sources.x.outbox import Outbox
 from tagdrift.sources.x.watchlist import Watchlist
 from tagdrift.store.connect import connect, reaching_redis
@@ -90,7 +90,7 @@ class Listener:
         """Stream for as long as possible. Returns the time at which to try again."""
         try:
             await self._drain()
-            if self._budget_left() > 0:
+            if self._can_afford_a_post():
                 if (
                     allowed_ms := next_connect_ms(self._account.connects_ms)
                 ) > self._clock.now_ms():
@@ -104,8 +104,10 @@ class Listener:
         except UnavailableError as error:
             log.error("not listening: %s", error, extra={"held_posts": self._outbox.held_posts()})
             return self._clock.now_ms() + 1000
+        # What is left buys no post, and one may have been billed on its way as we hung up.
+        self._account.spent = max(self._account.spent, self._account.budget)
         log.warning("today's budget is spent; stopped until tomorrow", extra=self._spending())
-        return self._calendar.end_ms(self._account.day)
+        return self._account.day_end_ms
 
     async def _stream(self, api: Api) -> None:
         """Returns only when the budget is spent."""
@@ -122,7 +124,7 @@ class Listener:
             self._mark_gap(self._clock.now_ms() - backfill_minutes * MINUTE_MS)
             async for lines in stream:
                 self._receive(lines, rule_ids)
-                if self._budget_left() <= 0:
+                if not self._can_afford_a_post():
                     return
 
     def _receive(self, lines: list[bytes], rule_ids: set[str]) -> None:
@@ -130,15 +132,15 @@ class Listener:
         now_ms = self._account.heard_ms = self._queued_ms = self._clock.now_ms()
         # 1. Count the spending, and hand the posts to Kafka; neither step can fail.
         self._start_day()
-        self._account.spent += received.billed
+        self._account.spent += received.cost
         self._outbox.add(received.forward, now_ms)
-        if received.billed or not received.disconnect:
+        if received.cost or not received.disconnect:
             self._backoff.streaming()
         # 2. Record the spending, and how far Kafka has acknowledged. A crash leaves the rest a gap.
         self._save()
         # 3. Hang up if there is a reason to.
         if received.disconnect:
-            raise DisconnectedError("network", received.disconnect)
+            raise received.disconnect
         if now_ms - (self._outbox.oldest_ms() or now_ms) > KAFKA_PATIENCE_MS:
             raise UnavailableError(f"Kafka is not taking posts: {self._outbox.last_error}")
 
@@ -180,10 +182,11 @@ class Listener:
         today = self._calendar.day_of(self._clock.now_ms())
         if today > self._account.day:
             self._account.day, self._account.spent = today, 0
+        self._account.day_end_ms = self._calendar.end_ms(self._account.day)
 
-    def _budget_left(self) -> int:
+    def _can_afford_a_post(self) -> bool:
         self._start_day()
-        return self._account.budget - self._account.spent
+        return self._account.spent + DEAREST_LINE <= self._account.budget
 
     def _spending(self) -> dict[str, int]:
         return {"spent": self._account.spent, "budget": self._account.budget}
