@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 from kafka import TopicPartition
@@ -19,6 +19,7 @@ from tagdrift.sources.x import api, listener
 from tagdrift.sources.x.outbox import Outbox
 from tagdrift.store.connect import connect
 from tagdrift.store.x_account import AccountBook, read_account
+from tests.monitor.redis_faults import REDIS_FAULTS
 from tests.servers.process import wait_until
 from tests.sources.x.loopback import (
     DAY_MS,
@@ -30,6 +31,8 @@ from tests.sources.x.loopback import (
     TOKEN,
     LoopbackX,
 )
+
+POST_AND_AUTHOR = 3  # $0.005 and $0.010
 
 
 @pytest.fixture
@@ -83,8 +86,8 @@ def account(connection):
     return read_account(connect(connection), connection.namespace)
 
 
-def spent(connection, count):
-    return lambda: wait_until(lambda: account(connection).spent == count)
+def spent(connection, posts):
+    return lambda: wait_until(lambda: account(connection).spent == posts * POST_AND_AUTHOR)
 
 
 def test_posts_reach_the_topic_however_the_bytes_are_cut(x, listen, connection):
@@ -112,7 +115,7 @@ def test_other_programs_posts_are_paid_for_but_not_counted(x, listen, connection
     cats, twin = x.add_rule("cats", "pets"), x.add_rule("(#tornado)", "storms")
     listen([x.line(1, [cats]), x.line(2, [twin]), x.line(3, [cats, twin])])
     assert post_ids(connection) == [2, 3]
-    assert account(connection).spent == 3
+    assert account(connection).spent == 3 * POST_AND_AUTHOR
     assert x.rules == [cats, twin]
 
 
@@ -121,7 +124,7 @@ def test_a_rule_that_x_refuses_stops_the_listener(x, listen):
     assert not x.connects
 
 
-@pytest.mark.parametrize("status", [302, 400, 402, 403])
+@pytest.mark.parametrize("status", [302, 400, 403])
 def test_a_refusal_is_not_retried(x, listen, status):
     x.headers = {"Location": x.url}
     listen(status, [1], ending=f"X answered {status}")
@@ -136,6 +139,20 @@ def test_a_wrong_token_is_named_but_not_shown(listen):
 def test_waits_follow_the_kind_of_failure(x, listen):
     listen([1], [], [DISCONNECT], 503, 503, 429, 429, [2, DISCONNECT], 503)
     assert x.waits_s() == [0, 0.25, 0.5, 5, 10, 60, 120, 0, 5]
+
+
+def test_credit_that_runs_out_for_a_while_is_waited_for(x, listen, connection):
+    listen(402, 402, [1])
+    assert x.waits_s() == [5, 10, 0]
+    assert post_ids(connection) == [1]
+
+
+def test_too_many_connections_inside_a_stream_is_a_rate_limit_and_a_gap(x, listen, connection):
+    refusal = b'{"title":"ConnectionException","connection_issue":"TooManyConnections"}\r\n'
+    listen([refusal], [refusal], [KEEP_ALIVE])
+    assert x.waits_s() == [60, 120, 0]
+    assert on_topic(connection)[0] == []
+    assert lost_minutes(connection) == set(range(-720, 3))
 
 
 def test_a_rate_limit_is_waited_out(x, listen):
@@ -196,12 +213,26 @@ def test_backfill_shortens_the_gap(x, listen, connection):
 
 def test_the_budget_survives_a_restart_and_stops_the_stream_until_midnight(x, listen, connection):
     x.clock.time_ms += 1234  # so that the pieces of the gap meet inside minutes
-    listen([1, 2], x_daily_budget=3)
-    listen([3, lambda: wait_until(lambda: len(x.connects) > 3), 99], [4], x_daily_budget=3)
+    listen([1, 2], x_daily_budget=14)
+    listen([3, lambda: wait_until(lambda: len(x.connects) > 3), 99], [4], x_daily_budget=14)
     assert post_ids(connection) == [1, 2, 3, 4]
     assert x.connects[3][0] == MIDNIGHT_MS + DAY_MS
     assert lost_minutes(connection) == {*range(-720, 0), *range(1, 720)}
-    assert account(connection).spent == 1
+    assert account(connection).spent == POST_AND_AUTHOR
+
+
+def test_the_budget_holds_if_x_bills_all_that_comes_with_a_post(x, listen, connection):
+    def dearest(post_id):
+        post = json.loads(x.line(post_id))
+        post["includes"] |= {"places": [{"id": "p"}], "posts": [{"id": "8"}, {"id": "9"}]}
+        return json.dumps(post).encode() + b"\r\n"
+
+    def hung_up():
+        wait_until(lambda: len(x.connects) > 1)
+
+    listen([dearest(1), dearest(2), dearest(3), hung_up], x_daily_budget=20)  # $0.09 of $0.10
+    assert post_ids(connection) == [1, 2, 3]
+    assert x.connects[1][0] == MIDNIGHT_MS + DAY_MS
 
 
 def test_a_newer_listener_takes_over(listen, connection):
@@ -285,7 +316,23 @@ def test_with_redis_down_it_hangs_up_and_forgets_no_spending(
 
     listen([1, spent(connection, 1), redis_server.kill, 2, restart_empty], [3])
     assert post_ids(connection) == [1, 2, 3]
-    assert account(connection).spent == 3
+    assert account(connection).spent == 3 * POST_AND_AUTHOR
+
+
+@pytest.mark.parametrize("fault", REDIS_FAULTS)
+def test_it_waits_out_a_redis_that_takes_no_writes(listen, connection, redis_server, caplog, fault):
+    with ExitStack() as broken:
+
+        def break_redis():
+            broken.enter_context(REDIS_FAULTS[fault](redis_server))
+
+        def mend_redis():
+            wait_until(lambda: "not listening" in caplog.text)
+            broken.close()
+
+        listen([1, spent(connection, 1), break_redis, 2, mend_redis], [3])
+    assert post_ids(connection) == [1, 2, 3]
+    assert account(connection).spent == 3 * POST_AND_AUTHOR
 
 
 def test_the_command_logs_json_without_the_token_and_stops_on_sigterm(x, connection):
