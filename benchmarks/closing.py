@@ -32,7 +32,7 @@ def write_days(folder: Path) -> list[Path]:
         )
         for moved in [0.5] * MOVING + [0] * (SCORED - MOVING)
     ]
-    counties = np.arange(tree().county_count)
+    counties = np.arange(tree().exact_count)
     places = [f"{lon:.4f},{lat:.4f}" for lon, lat in tree().lonlat[counties]]
     words = [f"word{number}" for number in range(5000)]
     paths = []

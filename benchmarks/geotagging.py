@@ -43,7 +43,7 @@ def run() -> Iterator[Row]:
 
 def _points() -> Iterator[Row]:
     regions, geotagger = tree(), Geotagger()
-    shapes = Boundaries().shapes(np.arange(regions.county_count, dtype=np.int16))
+    shapes = Boundaries().shapes(np.arange(regions.exact_count, dtype=np.int16))
     index = shapely.STRtree(shapes)
 
     def by_strtree(lonlat: np.ndarray) -> np.ndarray:
@@ -61,7 +61,7 @@ def _points() -> Iterator[Row]:
         return found
 
     rng = np.random.default_rng(0)
-    share = regions.population[: regions.county_count] / regions.population[-1]
+    share = regions.population[: regions.exact_count] / regions.population[-1]
     for count, name, peer, target in (
         (1_000, "STRtree.query", by_strtree, 10),
         (200_000, "STRtree.query", by_strtree, 10),

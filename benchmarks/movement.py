@@ -18,7 +18,7 @@ SAMPLE_STRIDE = 12  # the direct forms take a minute on every pair
 
 
 def _population() -> np.ndarray:
-    return tree().population[: tree().county_count] / tree().population[-1]
+    return tree().population[: tree().leaf_count] / tree().population[-1]
 
 
 def _around(rng: np.random.Generator) -> np.ndarray:

@@ -53,21 +53,21 @@ def run() -> Iterator[Row]:
 def _write_tours(path: Path, hashtags: int, days: int, lone_hashtags: int = 0) -> None:
     """Each hashtag has 300 authors a day: half all over the country, half in a new state."""
     random, regions = np.random.default_rng(7), tree()
-    population = regions.population[: regions.county_count]
+    population = regions.population[: regions.exact_count]
     states = [node for node, region in enumerate(regions.regions) if region.level == "state"]
-    spots = [f"{lat:.3f},{lon:.3f}" for lon, lat in regions.lonlat[: regions.county_count]]
+    spots = [f"{lat:.3f},{lon:.3f}" for lon, lat in regions.lonlat[: regions.exact_count]]
 
     def draw(counties: np.ndarray, size: int) -> list[int]:
         weights = population[counties] / population[counties].sum()
         return random.choice(counties, size, p=weights).tolist()
 
-    everywhere = np.arange(regions.county_count)
+    everywhere = np.arange(regions.exact_count)
     posts = [
         (n % days, county, f"#lone{n}") for n, county in enumerate(draw(everywhere, lone_hashtags))
     ]
     for number in range(hashtags):
         for day, state in enumerate(random.choice(states, days, replace=False)):
-            counties = draw(everywhere, 150) + draw(regions.counties(state), 150)
+            counties = draw(everywhere, 150) + draw(regions.leaves(state), 150)
             text = f"The doors open at seven and the line is already round the block #tour{number}"
             posts += [(day, county, text) for county in counties]
     minutes = random.integers(0, 1440, len(posts)).tolist()

@@ -97,7 +97,7 @@ def metro_recall(pairs: int, seed: int = 1, history: int = 0, wobble: float = 0.
         verdict = judge_last(frames)
         to = flows(*frames[-2:], verdict)[0].to if verdict.moved else None
         named = to is not None and to.level in ("county", "metro", "state")
-        found.append(named and target[tree().counties(tree().index[to.id])].sum() >= 0.5)
+        found.append(named and target[tree().leaves(tree().index[to.id])].sum() >= 0.5)
     return np.mean(found)
 
 

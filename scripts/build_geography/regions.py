@@ -3,13 +3,23 @@
 import re
 from collections import Counter, defaultdict
 from datetime import datetime
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scripts.build_geography.sources import County, Place, Sources, coordinates
-from tagdrift.geo.regions import Region, TreeFile, great_circle_km, unit_vectors
+from tagdrift.geo.hierarchy import Branch, Leaves, assemble
+from tagdrift.geo.regions import (
+    Level,
+    Region,
+    Role,
+    TreeFile,
+    great_circle_km,
+    lonlat_of,
+    unit_vectors,
+)
 
 REGIONS = ("Northeast", "Midwest", "South", "West")
 DIVISIONS = (
@@ -23,7 +33,13 @@ DIVISIONS = (
     "Mountain",
     "Pacific",
 )
-LEVELS = ("county", "metro", "state", "division", "region", "country")
+ROLES: dict[Level, Role] = {
+    "metro": "locality",
+    "state": "area",
+    "division": "wide",
+    "region": "wide",
+    "country": "root",
+}
 # A second city is named when it is this large beside the first: Dallas-Fort Worth, but Houston.
 TWIN_CITY_RATIO = 0.45
 # Smaller than this beside its area's largest town, a place only shares a name with the title.
@@ -35,31 +51,26 @@ def build_tree(sources: Sources) -> TreeFile:
     cities, zip_areas = _by_county(sources.cities), _by_county(sources.zip_areas)
     metros = _metro_parts(counties, cities)
     lineages = [_lineage(county, metros.get((county.metro, county.state))) for county in counties]
-    regions = sorted(
-        {region for lineage in lineages for region in lineage},
-        key=lambda region: (LEVELS.index(region.level), region.id),
-    )
-    node_of = {region: node for node, region in enumerate(regions)}
-    paths = [[node_of[region] for region in lineage] for lineage in lineages]
-    order = sorted(range(len(counties)), key=lambda county: paths[county][::-1])
-
-    parent, start, stop = [-1] * len(regions), [len(counties)] * len(regions), [0] * len(regions)
-    population, vectors = [0] * len(regions), np.zeros((len(regions), 3))
-    for position, index in enumerate(order):
-        county, path = counties[index], paths[index]
-        centre = _centre(county, cities[index], zip_areas[index])
-        for node, above in zip(path, [*path[1:], -1], strict=True):
-            parent[node], start[node], stop[node] = above, min(start[node], position), position + 1
-            population[node] += county.population
-            vectors[node] += county.population * centre
-    x, y, z = vectors.T
-    lonlat = np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]).round(4)
-    offsets = [
-        _utc_offset_hours(cities[index] or [_nearest(sources.cities, lonlat[:, index])])
-        for index in range(len(counties))
+    above = {low: high for lineage in lineages for low, high in pairwise([*lineage[1:], None])}
+    branches = [
+        Branch(region, ROLES[region.level], parent and parent.id, coarse=region.level == "state")
+        for region, parent in above.items()
     ]
-    lon, lat = lonlat.tolist()
-    return TreeFile(regions, parent, lon, lat, population, offsets, order, start, stop)
+    branches.sort(key=lambda branch: (list(ROLES).index(branch.region.level), branch.region.id))
+    centres = np.array(
+        [_centre(county, cities[index], zip_areas[index]) for index, county in enumerate(counties)]
+    )
+    leaves = Leaves(
+        [lineage[0] for lineage in lineages],
+        [lineage[1].id for lineage in lineages],
+        centres,
+        [county.population for county in counties],
+        [
+            _utc_offset_hours(cities[index] or [_nearest(sources.cities, lonlat)])
+            for index, lonlat in enumerate(lonlat_of(centres))
+        ],
+    )
+    return assemble(leaves, branches)
 
 
 def _by_county(places: list[Place]) -> dict[int, list[Place]]:
@@ -77,12 +88,12 @@ def _lineage(county: County, metro: Region | None) -> list[Region]:
     name = re.sub(" city$", " City", county.name)
     division, region = DIVISIONS[county.division - 1], REGIONS[county.region - 1]
     return [
-        Region(county.fips, f"{name}, {county.state}", "county", county.state),
+        Region(county.fips, f"{name}, {county.state}", "county", county.state, "US"),
         *([metro] if metro else []),
-        Region(county.state, county.state_name, "state", county.state),
-        Region(_slug(division), division, "division", None),
-        Region(_slug(region), region, "region", None),
-        Region("US", "United States", "country", None),
+        Region(county.state, county.state_name, "state", county.state, "US"),
+        Region(_slug(division), division, "division", None, "US"),
+        Region(_slug(region), region, "region", None, "US"),
+        Region("US", "United States", "country", None, "US"),
     ]
 
 
@@ -120,7 +131,7 @@ def _metro_part(title: str, state: str, places: list[Place]) -> Region:
     name = f"{'-'.join([first, *twins])}, {state}"
     if not names and not states.startswith(state):
         name = f"{first} ({state} side)"
-    return Region(_slug(f"{first} {state}"), name, "metro", state)
+    return Region(_slug(f"{first} {state}"), name, "metro", state, "US")
 
 
 def _centre(county: County, cities: list[Place], zip_areas: list[Place]) -> NDArray[np.float64]:

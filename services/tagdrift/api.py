@@ -15,7 +15,7 @@ import numpy as np
 
 from tagdrift import movement
 from tagdrift.errors import TagdriftError
-from tagdrift.geo import Geotagger, Region, tree
+from tagdrift.geo import Geotagger, Region, load_geography, tree
 from tagdrift.movement import Counts, Scores, Summary
 from tagdrift.pipeline import Alert
 from tagdrift.replay.driver import replaying
@@ -69,14 +69,18 @@ def frames(files: File | Iterable[File], **settings: Any) -> dict[tuple[str, dat
 
 def measure(before: Frame, after: Frame, *, unnormalised: bool = False) -> Scores:
     """The six measures of movement between two frames."""
-    return movement.measure(_dense(before), _dense(after), unnormalised=unnormalised)
+    return movement.measure(
+        load_geography(), _dense(before), _dense(after), unnormalised=unnormalised
+    )
 
 
 def summarise(before: Frame, after: Frame, size: int = 8) -> Summary:
     """The `size` regions that best tell where it was and what changed, weighted by population."""
     size = loading.build(Rules, {"summary_size": size}).summary_size
-    population = tree().population[: tree().county_count]
-    return movement.summarise(_dense(before), _dense(after), population / population.sum(), size)
+    population = tree().population[: tree().leaf_count]
+    return movement.summarise(
+        load_geography(), _dense(before), _dense(after), population / population.sum(), size
+    )
 
 
 def replay(
@@ -103,7 +107,7 @@ def _sparse(counts: Counts) -> Frame:
 
 
 def _dense(frame: Frame) -> Counts:
-    counts = np.zeros(tree().county_count, np.int64)
+    counts = np.zeros(tree().leaf_count, np.int64)
     for fips, count in frame.items():
         county = tree().index.get(fips, len(counts))
         if county >= len(counts):

@@ -21,7 +21,7 @@ def fips():
 
 @pytest.fixture(scope="session")
 def bundled_shapes():
-    return Boundaries().shapes(np.arange(tree().county_count, dtype=np.int16))
+    return Boundaries().shapes(np.arange(tree().exact_count, dtype=np.int16))
 
 
 @pytest.fixture(scope="session")

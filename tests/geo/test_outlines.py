@@ -51,6 +51,6 @@ def test_counties_fill_the_country_with_no_sliver_or_overlap(bundled_shapes):
 
 def test_an_outline_is_close_to_the_true_shape_and_wound_for_geojson(bundled_shapes):
     node = tree().index["houston-tx"]
-    exact = shapely.union_all(bundled_shapes[tree().counties(node)])
+    exact = shapely.union_all(bundled_shapes[tree().leaves(node)])
     assert outline(node).symmetric_difference(exact).area < 0.03 * exact.area
     assert shapely.is_ccw(shapely.get_exterior_ring(shapely.get_parts(outline(node)))).all()

@@ -64,7 +64,7 @@ def test_totals_equal_adding_each_child_to_its_parent(shape):
 def test_a_region_holds_the_people_of_its_counties():
     population = tree().population
     for node in range(len(population)):
-        assert population[tree().counties(node)].sum() == population[node]
+        assert population[tree().leaves(node)].sum() == population[node]
     assert population[-1] == 328_239_523
 
 

@@ -6,11 +6,11 @@ from tagdrift.geo import tree
 
 BOSTON, NEW_YORK, LOS_ANGELES, HOUSTON = "25025", "36061", "06037", "48201"
 ANCHORAGE, HONOLULU, ALEUTIANS_WEST = "02020", "15003", "02016"
-PEOPLE = tree().population[: tree().county_count] / tree().population[-1]
+PEOPLE = tree().population[: tree().leaf_count] / tree().population[-1]
 
 
 def frame(counts):
-    dense = np.zeros(tree().county_count, np.int64)
+    dense = np.zeros(tree().leaf_count, np.int64)
     for fips, count in counts.items():
         dense[tree().index[fips]] = count
     return dense

@@ -14,7 +14,9 @@ def area(region_id):
 
 def spread_over(authors):
     """Each region's authors spread by population, with no sampling noise."""
-    expected = sum((count * area(region) for region, count in authors.items()), np.zeros(3142))
+    expected = sum(
+        (count * area(region) for region, count in authors.items()), np.zeros(tree().leaf_count)
+    )
     return np.diff(np.rint(expected.cumsum()), prepend=0).astype(np.int64)
 
 

@@ -66,11 +66,11 @@ def test_every_alert_has_flows_from_losers_to_gainers_in_disjoint_regions():
         assert [f.share for f in found] == sorted((f.share for f in found), reverse=True)
         assert sum(flow.share for flow in found) <= 1.0001
         change = tree().totals(after / after.sum() - before / before.sum())
-        covered = np.zeros(tree().county_count)
+        covered = np.zeros(tree().leaf_count)
         for regions, sign in (({f.from_ for f in found}, -1), ({f.to for f in found}, 1)):
             for node in (tree().index[region.id] for region in regions - {ELSEWHERE}):
                 assert change[node] * sign > 0
-                covered[tree().counties(node)] += 1
+                covered[tree().leaves(node)] += 1
         assert covered.max() <= 1
     assert alerts > 100
 

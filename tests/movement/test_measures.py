@@ -64,7 +64,7 @@ def test_a_heat_map_is_darkest_where_most_post_and_fades_around_it():
 
 
 def test_the_insets_overlap_neither_the_mainland_nor_each_other():
-    states = np.array([region.state for region in tree().regions[: tree().county_count]])
+    states = np.array([region.state for region in tree().regions[: tree().leaf_count]])
     parts = states == "AK", states == "HI", ~np.isin(states, ["AK", "HI"])
     inked = [heat_map(part.astype(np.int64)) < 250 for part in parts]
     assert np.sum(inked, axis=0).max() == 1

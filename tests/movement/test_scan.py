@@ -3,9 +3,8 @@ import pytest
 from scipy.stats import hypergeom
 
 from benchmarks import trust
-from tagdrift.geo import tree
+from tagdrift.geo import load_geography, tree
 from tagdrift.movement.scan import scan, split_log_p
-from tagdrift.movement.zones import zones
 from tagdrift.simulate import maps
 from tests.movement.places import spread_over
 
@@ -28,9 +27,11 @@ def test_the_tail_is_a_close_upper_bound_on_the_exact_hypergeometric():
 
 
 def test_a_zones_total_is_the_sum_of_its_counties():
-    frame = np.random.default_rng(1).integers(0, 50, tree().county_count)
-    totals = zones().totals(frame)
-    assert [frame[zones().counties(zone)].sum() for zone in range(len(totals))] == totals.tolist()
+    frame = np.random.default_rng(1).integers(0, 50, tree().leaf_count)
+    totals = load_geography().zones.totals(frame)
+    assert [
+        frame[load_geography().zones.leaves(zone)].sum() for zone in range(len(totals))
+    ] == totals.tolist()
 
 
 def test_swapping_the_days_only_changes_the_sign():
@@ -58,7 +59,7 @@ def test_windows_find_wide_destinations_that_regions_miss():
 
 
 def test_a_window_within_one_state_is_left_to_its_regions():
-    kansas = tree().counties(tree().index["KS"])
+    kansas = tree().leaves(tree().index["KS"])
     west = kansas[tree().lonlat[kansas, 0] < -99]
     north = tree().lonlat[west, 1] > 38.5
     before, after = spread_over({}), spread_over({})
@@ -71,4 +72,4 @@ def test_a_window_across_a_state_line_is_tested():
     arrivals = trust.draw(four_states, 120, np.random.default_rng(1))
     usual = spread_over({"MO": 75, "AR": 75, "OK": 75, "KS": 75})
     found = scan(usual, usual + arrivals)
-    assert found.zone[found.own_log_p.argmin()] >= zones().region_count
+    assert found.zone[found.own_log_p.argmin()] >= load_geography().zones.region_count

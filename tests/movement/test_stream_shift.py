@@ -47,7 +47,7 @@ def test_a_regional_change_and_its_recovery_explain_the_hashtags(region, factor,
 
 
 def test_a_filter_that_changes_every_place_differently_is_one_shift():
-    eastward = np.exp(np.clip(tree().lonlat[:3142, 0] + 95, -30, None) / 20)
+    eastward = np.exp(np.clip(tree().lonlat[: tree().leaf_count, 0] + 95, -30, None) / 20)
     found = reasons(day(eastward))
     assert set(found) == {"stream_shift"}
 

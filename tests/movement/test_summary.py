@@ -15,7 +15,7 @@ def rebuilt(entries):
     """What a reader of one list would estimate for each county."""
     estimate = np.zeros(len(PEOPLE))
     for node, value in sorted(((tree().index[id], value) for id, value in entries), reverse=True):
-        counties = tree().counties(node)
+        counties = tree().leaves(node)
         estimate[counties] = value * PEOPLE[counties] / PEOPLE[counties].sum()
     return estimate
 
@@ -32,7 +32,7 @@ def test_loss_and_coverage_are_those_of_the_regions_listed(strategy, seed, size)
     )
     listed = summary.base[1:] + summary.delta[1:]
     assert 0 < len(listed) <= size
-    inside = list({county for r in listed for county in tree().counties(tree().index[r.id])})
+    inside = list({county for r in listed for county in tree().leaves(tree().index[r.id])})
     assert summary.coverage == pytest.approx(
         (before + after)[inside].sum() / (before + after).sum()
     )
@@ -66,7 +66,7 @@ def test_a_baseline_takes_the_best_regions_of_its_level(level):
         by_country += error.sum()
         for node, region in enumerate(tree().regions):
             if region.level == level:
-                own, people = counts[inside := tree().counties(node)], PEOPLE[inside]
+                own, people = counts[inside := tree().leaves(node)], PEOPLE[inside]
                 gains.append(
                     error[inside].sum() - abs(own - own.sum() * people / people.sum()).sum()
                 )
@@ -88,7 +88,7 @@ def test_delta_is_after_minus_before_and_the_country_is_free():
 
 
 def test_a_state_stands_for_its_counties_when_they_follow_the_weights():
-    texas = tree().counties(tree().index["TX"])
+    texas = tree().leaves(tree().index["TX"])
     after = np.zeros(len(PEOPLE), np.int64)
     after[texas] = tree().population[texas]
     summary = summarise(frame({}), after, PEOPLE, 1)

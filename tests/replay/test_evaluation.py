@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from tagdrift.cli import tagdrift
 from tagdrift.errors import TagdriftError
+from tagdrift.geo import load_geography
 from tagdrift.movement import Scores, summarise
 from tagdrift.pipeline.alert import Count
 from tagdrift.pipeline.records import Score
@@ -92,7 +93,9 @@ def test_summaries_are_tabled_for_each_size_and_strategy(folder):
     assert len(rows) == 16
     archive, _ = open_replay(folder)
     losses = [
-        summarise(*archive.pair(hashtag, when), archive.weights(when), 8, "eq-split").loss
+        summarise(
+            load_geography(), *archive.pair(hashtag, when), archive.weights(when), 8, "eq-split"
+        ).loss
         for hashtag in ("storm", "rain")
         for when in (day(1), day(2))
     ]

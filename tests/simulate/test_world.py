@@ -23,7 +23,7 @@ def rows(day, hashtag):
 
 def frame(day, hashtag):
     authors = np.unique(day.author[rows(day, hashtag)])
-    return np.bincount(people.home(authors), minlength=tree().county_count)
+    return np.bincount(people.home(authors), minlength=tree().leaf_count)
 
 
 def test_the_truth_tells_what_the_posts_do(fortnight):
@@ -66,7 +66,7 @@ def test_posts_follow_the_population_and_their_own_clocks(fortnight):
     days, _ = fortnight
     county = people.home(np.concatenate([day.author[day.hashtags[:, 0] < 0] for day in days]))
     hour = np.concatenate([day.ms[day.hashtags[:, 0] < 0] for day in days]) // 3_600_000
-    shares = np.bincount(county, minlength=tree().county_count) / len(county)
+    shares = np.bincount(county, minlength=tree().leaf_count) / len(county)
     assert np.abs(tree().totals(shares - maps.nationwide())).max() < 0.015
     for offset in (-5, -8):
         quietest = np.bincount(hour[tree().utc_offset_hours[county] == offset]).argmin()

@@ -21,7 +21,7 @@ def test_an_alert_touches_exactly_the_regions_that_share_a_county_with_a_flow(re
     ):
         for one, other in [(end, asked), (asked, end)]:
             moved = replace(card, flows=[Flow(ELSEWHERE, regions.regions[one], 0.5, 100.0)])
-            shared = np.intersect1d(regions.counties(one), regions.counties(other)).size > 0
+            shared = np.intersect1d(regions.leaves(one), regions.leaves(other)).size > 0
             assert moved.touches(other) == shared
             answers.add(shared)
     assert answers == {True, False}

@@ -1,16 +1,21 @@
-"""Where things are: the region tree, and the geotagger that puts posts in counties."""
+"""Where things are: geographies, their region trees, and the geotagger that puts posts in them."""
 
+from tagdrift.geo.geography import Geography
 from tagdrift.geo.geotagger import METHODS, Geotagger
-from tagdrift.geo.outlines import outline, topology
-from tagdrift.geo.regions import ELSEWHERE, NO_COUNTY, Region, Tree, tree
+from tagdrift.geo.loading import load_geography
+from tagdrift.geo.regions import ELSEWHERE, NO_COUNTY, NO_LEAF, Region, Tree
+from tagdrift.geo.us import outline, topology, tree
 
 __all__ = [
     "ELSEWHERE",
     "METHODS",
     "NO_COUNTY",
+    "NO_LEAF",
+    "Geography",
     "Geotagger",
     "Region",
     "Tree",
+    "load_geography",
     "outline",
     "topology",
     "tree",

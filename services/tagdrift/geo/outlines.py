@@ -1,45 +1,45 @@
-"""Simplified shapes of the regions, for maps."""
+"""Simplified shapes of regions, read back from a geography's TopoJSON."""
 
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
 
-from tagdrift.geo.bundle import DATA
-from tagdrift.geo.regions import tree
+from tagdrift.geo.regions import Tree
 
 if TYPE_CHECKING:
     import shapely
 
 
-def topology() -> bytes:
-    """TopoJSON in lon/lat, wound for d3-geo: `counties` by FIPS and `states` by postal code."""
-    return (DATA / "counties.topo.json").read_bytes()
+class Outlines:
+    """Unites the shapes of a region's leaves, once for each region."""
 
+    def __init__(self, tree: Tree, topology: bytes) -> None:
+        self._tree = tree
+        stored = msgspec.json.decode(topology)
+        self._arcs, self._steps_per_degree = stored["arcs"], 1 / stored["transform"]["scale"][0]
+        self._leaves = stored["objects"]["leaves"]["geometries"]
+        self._made: dict[int, shapely.Geometry] = {}
 
-@cache
-def outline(node: int) -> "shapely.Geometry":
-    """A region's simplified shape, with exterior rings anticlockwise as GeoJSON asks."""
-    import shapely
+    def of(self, node: int) -> "shapely.Geometry":
+        """The shape of a coarse leaf is that of its region."""
+        import shapely
 
-    counties = _topology()["objects"]["counties"]["geometries"]
-    polygons = []
-    for county in (counties[index] for index in tree().counties(node)):
-        for rings in [county["arcs"]] if county["type"] == "Polygon" else county["arcs"]:
-            shell, *holes = map(_ring, rings)
-            polygons.append(shapely.Polygon(shell, holes))
-    return shapely.orient_polygons(shapely.union_all(polygons))
+        if node < self._tree.leaf_count:
+            node = int(self._tree.reported[node])
+        if node not in self._made:
+            leaves = self._tree.leaves(node)
+            polygons = []
+            for leaf in (self._leaves[leaf] for leaf in leaves[leaves < self._tree.exact_count]):
+                for rings in [leaf["arcs"]] if leaf["type"] == "Polygon" else leaf["arcs"]:
+                    shell, *holes = map(self._ring, rings)
+                    polygons.append(shapely.Polygon(shell, holes))
+            self._made[node] = shapely.orient_polygons(shapely.union_all(polygons))
+        return self._made[node]
 
-
-@cache
-def _topology() -> dict[str, Any]:
-    return msgspec.json.decode(topology())
-
-
-def _ring(arcs: list[int]) -> Any:
-    stored, steps_per_degree = _topology()["arcs"], 1 / _topology()["transform"]["scale"][0]
-    lines = [
-        np.cumsum(stored[arc], 0) if arc >= 0 else np.cumsum(stored[~arc], 0)[::-1] for arc in arcs
-    ]
-    return np.concatenate([line[1:] for line in lines]) / steps_per_degree
+    def _ring(self, arcs: list[int]) -> Any:
+        lines = [
+            np.cumsum(self._arcs[arc], 0) if arc >= 0 else np.cumsum(self._arcs[~arc], 0)[::-1]
+            for arc in arcs
+        ]
+        return np.concatenate([line[1:] for line in lines]) / self._steps_per_degree

@@ -7,7 +7,8 @@ import msgspec
 
 from tagdrift.geo.gazetteer import ABROAD, TOO_LARGE, Gazetteer, Kind, Meaning
 from tagdrift.geo.phrases import NUMBER, cut
-from tagdrift.geo.regions import EARTH_RADIUS_KM, NO_COUNTY, tree
+from tagdrift.geo.regions import EARTH_RADIUS_KM, NO_COUNTY
+from tagdrift.geo.us import tree
 
 # Local names, since looking a member up on its enum costs more than the rule that uses it.
 UNKNOWN, FILLER, COMMA, BREAK, WHEN, CITY, STATE, USA, FOREIGN, ZIP = Kind

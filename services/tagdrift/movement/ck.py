@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tagdrift.movement.counts import Counts
+from tagdrift.geo import Geography
+from tagdrift.movement.counts import Floats
 from tagdrift.movement.heat_map import HEIGHT, WIDTH, heat_map
 
 if TYPE_CHECKING:
@@ -32,12 +33,14 @@ ENCODER_OPTIONS = {
 }
 
 
-def ck(before: Counts, after: Counts) -> float:
+def ck(geography: Geography, before: Floats, after: Floats) -> float:
     """0 for frames that look the same, and towards 1 as one is less help in drawing the other."""
     import av
 
     f, g = (
-        av.VideoFrame.from_numpy_buffer(np.concatenate([heat_map(frame), _NO_COLOUR]), "yuv420p")
+        av.VideoFrame.from_numpy_buffer(
+            np.concatenate([heat_map(geography, frame), _NO_COLOUR]), "yuv420p"
+        )
         for frame in (before, after)
     )
     return max(0.0, (_size(f, g) + _size(g, f)) / (_size(f, f) + _size(g, g)) - 1)

@@ -2,10 +2,9 @@
 
 import math
 
-from tagdrift.movement.counts import Counts
+from tagdrift.movement.counts import Floats
 
 
-def cosine(before: Counts, after: Counts) -> float:
-    """f·g / (|f| |g|): 1 for the same shares, 0 when no county is in both frames."""
-    f, g = before.astype(float), after.astype(float)
-    return min(1.0, float(f @ g) / math.sqrt((f @ f) * (g @ g)))
+def cosine(before: Floats, after: Floats) -> float:
+    """f·g / (|f| |g|): 1 for the same shares, 0 when no leaf is in both frames."""
+    return min(1.0, float(before @ after) / math.sqrt((before @ before) * (after @ after)))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Counts: TypeAlias = NDArray[np.int64]
-"""Authors (or posts) in each county, in the order of `geo.tree()`: shape [3142]."""
+"""Authors (or posts) in each leaf of a geography's tree: shape [leaf_count]."""
 
 Floats: TypeAlias = NDArray[np.float64]
 Nodes: TypeAlias = NDArray[np.intp]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagdrift.geo import tree
+from tagdrift.geo import Geography, Tree
 from tagdrift.movement.counts import Counts, Floats, Nodes
 from tagdrift.movement.transport import transport
 
@@ -24,13 +24,15 @@ class _Problem(NamedTuple):
     km: Floats
 
 
-def emd(before: Counts, after: Counts, *, unnormalised: bool = False) -> tuple[float, float]:
+def emd(
+    tree: Tree, before: Floats, after: Floats, *, unnormalised: bool = False
+) -> tuple[float, float]:
     """EMD and EMD_log, between the frames' shares.
 
     `unnormalised` gives the paper's form: the total cost of moving the smaller frame's count.
     """
     before_unit, after_unit = (1, 1) if unnormalised else _units(before, after)
-    problem = _problem(after * after_unit - before * before_unit)
+    problem = _problem(tree, after * after_unit - before * before_unit)
     if not problem.km.size:
         return 0.0, 0.0
     supply, demand, km = problem.supply, problem.demand, problem.km
@@ -48,10 +50,10 @@ def emd(before: Counts, after: Counts, *, unnormalised: bool = False) -> tuple[f
     return least(km) / whole, least(np.log1p(km, out=km)) / whole
 
 
-def plan(before: Counts, after: Counts) -> tuple[Nodes, Nodes, Floats]:
+def plan(geography: Geography, before: Counts, after: Counts) -> tuple[Nodes, Nodes, Floats]:
     """EMD's plan: source counties, target counties, and the share that goes from each to each."""
     before_unit, after_unit = _units(before, after)
-    problem = _problem(after * after_unit - before * before_unit)
+    problem = _problem(geography.tree, after * after_unit - before * before_unit)
     if not problem.km.size:
         return problem.sources[:0], problem.targets[:0], np.empty(0)
     solution = transport(problem.supply, problem.demand, problem.km)
@@ -59,15 +61,15 @@ def plan(before: Counts, after: Counts) -> tuple[Nodes, Nodes, Floats]:
     return problem.sources[rows], problem.targets[columns], solution.mass / before_unit / after_unit
 
 
-def _units(before: Counts, after: Counts) -> tuple[float, float]:
+def _units(before: Floats | Counts, after: Floats | Counts) -> tuple[float, float]:
     """Masses of one author that make the frames weigh the same. Whole numbers cancel exactly."""
     return float(after.sum()), float(before.sum())
 
 
-def _problem(change: Floats | Counts) -> _Problem:
+def _problem(tree: Tree, change: Floats | Counts) -> _Problem:
     # The simplex is a tenth faster with the counties in order of mass than by state.
-    changed = np.flatnonzero(change != 0)  # several times faster on a mask
+    changed = np.flatnonzero(np.abs(change) > 1e-6)
     changed = changed[np.abs(change[changed]).argsort(kind="stable")]
     sources, targets = changed[change[changed] < 0], changed[change[changed] > 0]
     supply, demand = -change[sources].astype(float), change[targets].astype(float)
-    return _Problem(sources, targets, supply, demand, tree().distances_km(sources, targets))
+    return _Problem(sources, targets, supply, demand, tree.distances_km(sources, targets))

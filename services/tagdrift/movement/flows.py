@@ -10,13 +10,12 @@ import numpy as np
 from msgspec import Struct, field
 from numpy.typing import NDArray
 
-from tagdrift.geo import ELSEWHERE, Region, tree
+from tagdrift.geo import ELSEWHERE, Region, load_geography, tree
 from tagdrift.movement.counts import Counts
 from tagdrift.movement.emd import plan
 from tagdrift.movement.scan import Floats, split_log_p
 from tagdrift.movement.thinning import net_of
 from tagdrift.movement.verdict import Verdict
-from tagdrift.movement.zones import zones
 
 # A region is worth its change of share times how precisely it says "where".
 _PRECISION = {"county": 0.85, "metro": 1.0, "state": 0.8, "division": 0.35, "region": 0.3}
@@ -48,17 +47,17 @@ def flows(before: Counts, after: Counts, verdict: Verdict) -> list[Flow]:
         return []
     regions = tree()
     names = [*(regions.regions[node] for node in nodes), ELSEWHERE]
-    part = np.full(regions.county_count, len(nodes))
+    part = np.full(regions.leaf_count, len(nodes))
     for number, node in enumerate(nodes):
-        part[regions.counties(node)] = number
+        part[regions.leaves(node)] = number
 
     change = after / after.sum() - before / before.sum()
     net = np.bincount(part, change, len(names))
-    ends = np.zeros((2, regions.county_count))
+    ends = np.zeros((2, regions.leaf_count))
     for number in np.flatnonzero(np.abs(net) > 1e-9).tolist():
         mass = np.maximum(change * np.sign(net[number]), 0) * (part == number)
         np.add.at(ends[int(net[number] > 0)], _sample(mass), abs(net[number]))
-    source, target, share = plan(*np.rint(ends * 1e7).astype(np.int64))
+    source, target, share = plan(load_geography(), *np.rint(ends * 1e7).astype(np.int64))
 
     pair = part[source] * len(names) + part[target]
     shares = np.bincount(pair, share)
@@ -90,17 +89,17 @@ def _worth(before: Counts, after: Counts, verdict: Verdict) -> Floats:
     change = late / late[-1] - early / early[-1]
     p_value = np.exp(split_log_p(early, late, early[-1], late[-1]))
 
-    inside = np.zeros(regions.county_count)
+    inside = np.zeros(regions.leaf_count)
     for zone in verdict.zones:
-        inside[zones().counties(zone)] = 1
-    change_inside = regions.totals(inside * change[: regions.county_count])
+        inside[load_geography().zones.leaves(zone)] = 1
+    change_inside = regions.totals(inside * change[: regions.leaf_count])
     named = (change_inside * change > change**2 / 2) & (p_value < _SIGNIFICANT_IN_ZONE)
     if not verdict.whole_stream:
         named &= change * change_inside[-1] > 0
         named |= p_value < _SIGNIFICANT
     if verdict.moved and not named.any():
         named = np.abs(change) == np.abs(change).max()
-    named[regions.parent[np.flatnonzero(named[: regions.county_count])]] = True
+    named[regions.parent[np.flatnonzero(named[: regions.leaf_count])]] = True
 
     # When one city gains, all other shares fall: the South's doing so, by its size, is no news.
     # Nor is one standard error of any change.

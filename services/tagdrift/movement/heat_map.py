@@ -5,8 +5,8 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from tagdrift.geo import tree
-from tagdrift.movement.counts import Counts, Floats, Nodes
+from tagdrift.geo import Geography
+from tagdrift.movement.counts import Floats, Nodes
 
 WIDTH, HEIGHT = 96, 64  # whole 16-pixel macroblocks; a mainland pixel is about 55 km
 BANDWIDTH_PIXELS = 3.0  # narrower, and CK mostly measures sampling noise
@@ -19,25 +19,25 @@ _INSETS = {
 }
 
 
-def heat_map(frame: Counts) -> NDArray[np.uint8]:
+def heat_map(geography: Geography, frame: Floats) -> NDArray[np.uint8]:
     """A grey picture [HEIGHT, WIDTH]: white where nobody posts, black where most do."""
     occupied = np.flatnonzero(frame > 0)
-    y, x = np.divmod(county_pixels()[occupied], WIDTH)
+    y, x = np.divmod(leaf_pixels(geography)[occupied], WIDTH)
     density = (_kernel(HEIGHT).take(y, axis=0).T * frame[occupied]) @ _kernel(WIDTH).take(x, axis=0)
     density *= 255 / density.max()
     return ~np.rint(density, out=density).astype(np.uint8)
 
 
-@functools.cache
-def county_pixels() -> Nodes:
+@functools.lru_cache(8)
+def leaf_pixels(geography: Geography) -> Nodes:
     """Where each county's centre falls in the flattened picture."""
-    counties = tree().regions[: tree().county_count]
+    counties = geography.tree.regions[: geography.tree.exact_count]
     states = np.array([county.state for county in counties])
     panels = np.tile(np.array(_MAINLAND), (len(counties), 1, 1))
     for state, inset in _INSETS.items():
         panels[states == state] = inset
     degrees, pixels = panels.reshape(-1, 2, 2, 2).transpose(1, 3, 0, 2)
-    along = (tree().lonlat[: len(counties)] - degrees[0]) / (degrees[1] - degrees[0])
+    along = (geography.tree.lonlat[: len(counties)] - degrees[0]) / (degrees[1] - degrees[0])
     x, y = np.rint(pixels[0] + along.clip(0, 1) * (pixels[1] - pixels[0])).astype(np.intp).T
     return y * WIDTH + x
 

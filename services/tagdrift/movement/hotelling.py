@@ -4,25 +4,25 @@ import math
 
 import numpy as np
 
-from tagdrift.geo import tree
-from tagdrift.movement.counts import Counts
+from tagdrift.geo import Geography
+from tagdrift.movement.counts import Floats
 
 # Authors stand at their county's centre, so frames of one or two counties have a singular
 # covariance. They are really spread over the county: about 10 km, in any direction.
 LEAST_SPREAD_DEG = 0.1
 
 
-def hotelling(before: Counts, after: Counts) -> tuple[float, float]:
+def hotelling(geography: Geography, before: Floats, after: Floats) -> tuple[float, float]:
     """The statistic t², and log10 of its p-value, which keeps its order where p underflows.
 
     t² = n₁n₂/n · (μ₁-μ₂)ᵀ Σ⁻¹ (μ₁-μ₂) over (lon, lat), with Σ pooled and n = n₁+n₂. With two
     degrees of freedom the F tail has a closed form: p = (1 + t²/(n-2))^(-(n-3)/2).
     """
     occupied = np.flatnonzero(before + after > 0)
-    lonlat = tree().lonlat[occupied]
+    lonlat = geography.tree.lonlat[occupied]
     sizes, means, scatter = [], [], np.zeros((2, 2))
     for counts in before[occupied], after[occupied]:
-        sizes.append(int(counts.sum()))
+        sizes.append(round(counts.sum()))
         means.append(counts / sizes[-1] @ lonlat)
         offsets = lonlat - means[-1]
         scatter += offsets.T * counts @ offsets

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tagdrift.geo import load_geography
 from tagdrift.movement.counts import Counts
-from tagdrift.movement.zones import zones
 
 Floats = NDArray[np.float64]
 
@@ -32,7 +32,7 @@ class Scan(NamedTuple):
 
 def scan(before: Counts, after: Counts, *, windows: bool = True) -> Scan:
     """Test every zone that holds `MIN_AUTHORS` over the two days, but not all the authors."""
-    areas = zones()
+    areas = load_geography().zones
     size_before, size_after = float(before.sum()), float(after.sum())
     size = size_before + size_after
     both = areas.totals(before + after)
@@ -68,13 +68,15 @@ def _windows(found: Scan, before: Counts, after: Counts) -> NDArray[np.intp]:
 
     Within one state, a change that no county or metro area shows has no "from" and "to" to tell.
     """
-    rows = np.flatnonzero((found.zone >= zones().region_count) & (found.p_value < _NOTABLE))
+    rows = np.flatnonzero(
+        (found.zone >= load_geography().zones.region_count) & (found.p_value < _NOTABLE)
+    )
     if not len(rows):
         return rows
     surest = np.argsort(found.own_log_p[rows], kind="stable")[:_WINDOWS_KEPT]
     largest = np.argsort(-np.abs(found.change[rows]), kind="stable")[:_WINDOWS_KEPT]
     rows = rows[np.union1d(surest, largest)]
-    return rows[zones().straddles(found.zone[rows], before + after)]
+    return rows[load_geography().zones.straddles(found.zone[rows], before + after)]
 
 
 def split_log_p(early: Floats, late: Floats, size_before: float, size_after: float) -> Floats:

@@ -4,12 +4,14 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from tagdrift.geo import Geography
 from tagdrift.movement.centroid import centroid_shift
 from tagdrift.movement.ck import ck
 from tagdrift.movement.cosine import cosine
 from tagdrift.movement.counts import Counts
 from tagdrift.movement.emd import emd
 from tagdrift.movement.hotelling import hotelling
+from tagdrift.movement.precision import equally_precise, spread
 
 
 class Scores(Struct):
@@ -26,22 +28,27 @@ class Scores(Struct):
     ck: Annotated[float, Meta(description="MPEG-1 distance of the heat maps: 0 is unmoved.")]
 
 
-def measure(before: Counts, after: Counts, *, unnormalised: bool = False) -> Scores:
+def measure(
+    geography: Geography, before: Counts, after: Counts, *, unnormalised: bool = False
+) -> Scores:
     """Score a pair of frames. `unnormalised` runs EMD on counts, as the paper does.
 
     An empty frame is nowhere, so a pair that has one scores as unmoved.
     """
     if not before.any() or not after.any():
         return Scores(0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0)
-    t2, log10_p = hotelling(before, after)
+    tree = geography.tree
+    alike = equally_precise(tree, before, after)
+    exact = spread(tree, alike)
+    t2, log10_p = hotelling(geography, *exact)
     scores = (
-        *centroid_shift(before, after),
+        *centroid_shift(tree, *exact),
         10.0**log10_p,
         t2,
         log10_p,
-        *emd(before, after, unnormalised=unnormalised),
-        cosine(before, after),
-        ck(before, after),
+        *emd(tree, *alike, unnormalised=unnormalised),
+        cosine(*exact),
+        ck(geography, *exact),
     )
     # Processors differ in the last bits of a sum or a logarithm; live and replay must not.
     return Scores(*(float(f"{score:.11g}") for score in scores))

@@ -69,7 +69,7 @@ def _side(shares: dict[Region, float], before: Counts, after: Counts) -> _Side:
         # "Austin, TX" inside a list would read as two places.
         names = [name.replace(", ", " (") + ")" if ", " in name else name for name in names]
     words = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-    counties = np.concatenate([tree().counties(tree().index[region.id]) for region in named])
+    counties = np.concatenate([tree().leaves(tree().index[region.id]) for region in named])
     return _Side(words, told, int(before[counties].sum()), int(after[counties].sum()))
 
 

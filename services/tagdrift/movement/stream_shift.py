@@ -13,12 +13,11 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from tagdrift.geo import tree
+from tagdrift.geo import load_geography, tree
 from tagdrift.movement.counts import Counts
 from tagdrift.movement.scan import LEAST_P, Floats
 from tagdrift.movement.thinning import Factors, thin
 from tagdrift.movement.verdict import Verdict
-from tagdrift.movement.zones import zones
 
 Pair = tuple[NDArray[Any], NDArray[Any]]
 
@@ -72,12 +71,12 @@ def stream_shift(
         return None
     first = findings[0]
     summed = np.sum(pairs, axis=0)
-    shares = summed[:, zones().counties(first.zone)].sum(axis=1) / summed.sum(axis=1)
+    shares = summed[:, load_geography().zones.leaves(first.zone)].sum(axis=1) / summed.sum(axis=1)
     return StreamShift(factors, first.p_value, float(abs(shares[1] - shares[0])))
 
 
 def _strongest(pairs: Sequence[Pair], alpha: float, min_shift: float) -> _Finding | None:
-    areas, root = zones(), len(tree().regions) - 1
+    areas, root = load_geography().zones, len(tree().regions) - 1
     totals = [[areas.totals(pair[day]) for pair in pairs] for day in (0, 1)]
     early, late = np.array(totals, np.float32)
     size_before, size_after = early[:, [root]], late[:, [root]]

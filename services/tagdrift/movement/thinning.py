@@ -9,10 +9,9 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tagdrift.geo import tree
+from tagdrift.geo import load_geography, tree
 from tagdrift.movement.counts import Counts
 from tagdrift.movement.scan import Floats
-from tagdrift.movement.zones import zones
 
 # Zones, and what the stream's authors in each were multiplied by. Overlaps multiply.
 Factors = tuple[tuple[int, float], ...]
@@ -37,8 +36,8 @@ def net_of(before: Counts, after: Counts, factors: Factors) -> tuple[Counts, Cou
 @lru_cache(maxsize=2)
 def _levels(factors: Factors) -> tuple[NDArray[np.intp], Floats]:
     """Each county's level of factor; and [unchanged level, level], the first day's share kept."""
-    factor = np.ones(tree().county_count)
+    factor = np.ones(tree().leaf_count)
     for zone, zone_factor in factors:
-        factor[zones().counties(zone)] *= zone_factor
+        factor[load_geography().zones.leaves(zone)] *= zone_factor
     levels, level = np.unique(factor, return_inverse=True)
     return level, np.minimum(levels / levels[:, None], 1)

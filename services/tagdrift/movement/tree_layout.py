@@ -40,17 +40,19 @@ class Level(NamedTuple):
     whole: Nodes  # [nodes]: the row that holds all of a node's children
 
 
-def lay_out(parent: Nodes, leaf_count: int) -> list[Level]:
+def lay_out(parent: Nodes, exact_count: int) -> list[Level]:
     """The levels from the root down. Leaves come first in `parent`, and children before parents."""
     leaves: list[list[int]] = [[] for _ in parent]
     inner: list[list[int]] = [[] for _ in parent]
-    sizes = [1] * leaf_count + [0] * (len(parent) - leaf_count)
+    sizes = [1] * exact_count + [0] * (len(parent) - exact_count)
     for node, above in enumerate(parent[:-1].tolist()):
+        if not sizes[node]:  # a coarse leaf, which no summary may list
+            continue
         sizes[above] += sizes[node]
         below = leaves[node] + inner[node]
         # A region with one child is that child again, under a vaguer name.
         child = below[0] if len(below) == 1 else node
-        (leaves if child < leaf_count else inner)[above].append(child)
+        (leaves if child < exact_count else inner)[above].append(child)
 
     levels, lineages = [], [[len(parent) - 1]]
     while lineages:
@@ -65,7 +67,7 @@ def lay_out(parent: Nodes, leaf_count: int) -> list[Level]:
         ]
         row_sizes = [*map(len, own), *(sizes[node] for node in row_of)]
         merging = _merge_in_rounds(forests, row_sizes)
-        bundles = _bundles(own, [sizes[node] for node in nodes], leaf_count)
+        bundles = _bundles(own, [sizes[node] for node in nodes], exact_count)
         levels.append(Level(np.array(lineages).T, own, bundles, len(row_sizes), *merging))
         lineages = lower
     return levels

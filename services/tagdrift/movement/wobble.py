@@ -15,10 +15,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagdrift.geo import tree
+from tagdrift.geo import load_geography, tree
 from tagdrift.movement.counts import Counts
 from tagdrift.movement.scan import Floats
-from tagdrift.movement.zones import zones
 
 MIN_PAIRS = 7
 # Standard deviations of the day-to-day change in a place's log share; 20% a day is 0.28.
@@ -51,7 +50,7 @@ class Wobble(NamedTuple):
         """The chance that wobble and sampling noise together change one zone as much."""
         both = before + after
         inside = np.zeros_like(both)
-        counties = zones().counties(zone)
+        counties = load_geography().zones.leaves(zone)
         inside[counties] = both[counties]
         # Wobble cancels as far as the zone and the rest of the map share the same places.
         contrast = tree().totals(inside / inside.sum() - (both - inside) / (both - inside).sum())

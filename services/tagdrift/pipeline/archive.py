@@ -114,7 +114,7 @@ class Archive:
 
     def weights(self, day: date) -> NDArray[np.float64]:
         """Each county's share of located posts on earlier days, smoothed with population."""
-        population = tree().population[: tree().county_count]
+        population = tree().population[: tree().leaf_count]
         posts = population * (PRIOR_POSTS / population.sum())
         for tally in filter(None, map(self.tally, earlier_days(day))):
             posts += to_counts(tally.by_county)

@@ -50,7 +50,7 @@ def fold_day(store: Store, day: date, rules: Rules, cutoffs: Mapping[int, int]) 
         duplicates=duplicates,
         hashtags=hashtags,
         largest=largest,
-        by_county=to_bytes(np.bincount(posts["county"] + 1, minlength=tree().county_count + 1)[1:]),
+        by_county=to_bytes(np.bincount(posts["county"] + 1, minlength=tree().leaf_count + 1)[1:]),
         by_minute=to_bytes(np.bincount(posts["minute"], minlength=DAY_MINUTES)),
         in_gap=in_gap.tobytes(),
         gapped=bool(gaps),

@@ -31,7 +31,7 @@ class Frame:
     def counts(self, hours: int = ALL_HOURS) -> Counts:
         """Authors by county, of those active in any hour whose bit is set."""
         cells = self.cells if hours == ALL_HOURS else self.cells[self.cells["hours"] & hours != 0]
-        return np.bincount(cells["county"], cells["count"], tree().county_count).astype(np.int64)
+        return np.bincount(cells["county"], cells["count"], tree().leaf_count).astype(np.int64)
 
 
 class Grouped:

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from tagdrift.geo import load_geography
 from tagdrift.movement import Scores, Verdict, flows, judge, measure, sentence, summarise
 from tagdrift.pipeline import layout
 from tagdrift.pipeline.alert import Alert, AlertPost, Count, Episode, Unusualness
@@ -109,7 +110,7 @@ class Scoring:
             shift=verdict.shift,
             scores=scores,
             flows=moves,
-            summary=summarise(before, after, self._weights, rules.summary_size),
+            summary=summarise(load_geography(), before, after, self._weights, rules.summary_size),
             text=sentence(f"#{hashtag}" if hashtag else "The whole stream", before, after, moves),
             unusual=self._unusualness(hashtag, scores),
             episode=Episode("continues", since) if since else Episode("opens", day),
@@ -132,7 +133,7 @@ class Scoring:
     def _measure(self, hashtag: str) -> tuple[Count, Scores]:
         pair = self._pair(hashtag)
         count = Count(*(int(counts.sum()) for counts in pair))
-        return count, measure(*pair, unnormalised=self._rules.unnormalised_emd)
+        return count, measure(load_geography(), *pair, unnormalised=self._rules.unnormalised_emd)
 
     def _pair(self, hashtag: str) -> Pair:
         return self._archive.pair(hashtag, self._day)

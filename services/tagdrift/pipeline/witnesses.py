@@ -68,9 +68,9 @@ def _sample(store: Store, rows: NDArray[np.void], flows: list[Flow]) -> NDArray[
 def _gaining_counties(flows: list[Flow]) -> NDArray[np.bool_]:
     """The named destinations; for a hashtag that only scattered, everywhere but its sources."""
     destinations = {flow.to.id for flow in flows} - {ELSEWHERE.id}
-    inside = np.zeros(tree().county_count, bool)
+    inside = np.zeros(tree().leaf_count, bool)
     for region in destinations or {flow.from_.id for flow in flows} - {ELSEWHERE.id}:
-        inside[tree().counties(tree().index[region])] = True
+        inside[tree().leaves(tree().index[region])] = True
     return inside if destinations else ~inside
 
 

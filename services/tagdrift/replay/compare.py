@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from tagdrift.errors import TagdriftError
+from tagdrift.geo import load_geography
 from tagdrift.movement import Flow, Scores, Summary, flows, judge, measure, sentence, summarise
 from tagdrift.pipeline import Archive
 from tagdrift.pipeline.alert import Count
@@ -69,9 +70,11 @@ def compare(folder: Path, hashtag: str, first: str, second: str) -> Comparison:
         verdict=verdict.reason,
         p_value=verdict.p_value,
         shift=verdict.shift,
-        scores=measure(before, after, unnormalised=rules.unnormalised_emd),
+        scores=measure(load_geography(), before, after, unnormalised=rules.unnormalised_emd),
         flows=moves,
-        summary=summarise(before, after, archive.weights(sides[1][0]), rules.summary_size),
+        summary=summarise(
+            load_geography(), before, after, archive.weights(sides[1][0]), rules.summary_size
+        ),
         text=sentence(f"#{hashtag}", before, after, told),
     )
 

@@ -38,7 +38,7 @@ class EventPost(msgspec.Struct):
     text: str
 
 
-class EventRegion(geo.Region, frozen=True):
+class EventRegion(geo.Region, frozen=True, kw_only=True):
     count: int
 
 
@@ -114,7 +114,7 @@ def describe(posts: list[Post], top: int = 5, method: str = "rerank") -> Event:
 def _main_regions(counties: NDArray[np.intp]) -> Iterator[EventRegion]:
     """The smallest regions that each hold a fifth of the posts, so that no two overlap."""
     tree = geo.tree()
-    counts = tree.totals(np.bincount(counties, minlength=tree.county_count))
+    counts = tree.totals(np.bincount(counties, minlength=tree.leaf_count))
     large = np.flatnonzero(counts >= _MAIN_REGION_SHARE * len(counties))
     smallest = np.setdiff1d(large, tree.parent[large])
     for node in smallest[np.argsort(-counts[smallest], kind="stable")]:

@@ -141,8 +141,8 @@ def _profiles(escape: Escape) -> Strings:
 def _places(template: str) -> Strings:
     """One town for each county, at its centre of population."""
     regions = tree()
-    counties = regions.regions[: regions.county_count]
-    centre = regions.lonlat[: regions.county_count]
+    counties = regions.regions[: regions.leaf_count]
+    centre = regions.lonlat[: regions.leaf_count]
     box = np.hstack([centre - _PLACE_HALF_SIDE_DEGREES, centre + _PLACE_HALF_SIDE_DEGREES])
     edges = map(strings, box.round(4).T.tolist())
     columns = dict(zip(("west", "south", "east", "north"), edges, strict=True))

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from tagdrift.geo import Region, tree
-from tagdrift.movement.zones import zones
+from tagdrift.geo import Region, load_geography, tree
 from tagdrift.simulate import maps
 from tagdrift.simulate.maps import Map
 from tagdrift.simulate.phrases import EVENT_HASHTAGS
@@ -39,7 +38,7 @@ class Event:
         yesterday, self.today = self.today, next(self.scenes)
         if yesterday is None:
             return None
-        change = zones().totals(self.today.map - yesterday.map)
+        change = load_geography().zones.totals(self.today.map - yesterday.map)
         shift = round(float(np.abs(change).max()), 3)
         if not shift:
             return None

@@ -13,13 +13,13 @@ Map = NDArray[np.float64]
 
 @cache
 def nationwide() -> Map:
-    return tree().population[: tree().county_count] / tree().population[-1]
+    return tree().population[: tree().leaf_count] / tree().population[-1]
 
 
 def within(node: int) -> Map:
     """The people of one region."""
-    people = np.zeros(tree().county_count)
-    counties = tree().counties(node)
+    people = np.zeros(tree().leaf_count)
+    counties = tree().leaves(node)
     people[counties] = nationwide()[counties]
     return people / people.sum()
 
@@ -32,7 +32,7 @@ def km_from(lonlat: NDArray[np.float64], nodes: NDArray[np.intp] | slice) -> NDA
 
 def around(lonlat: NDArray[np.float64], reach_km: float) -> Map:
     """People near a point, with interest that falls off as a Gaussian of deviation `reach_km`."""
-    distance = km_from(lonlat, slice(tree().county_count)) / reach_km
+    distance = km_from(lonlat, slice(tree().leaf_count)) / reach_km
     people = nationwide() * np.exp((distance.min() ** 2 - distance**2) / 2)
     return people / people.sum()
 
@@ -77,5 +77,5 @@ def city_name(metro: int) -> str:
 
 @cache
 def _states() -> NDArray[np.intp]:
-    counties = tree().regions[: tree().county_count]
+    counties = tree().regions[: tree().leaf_count]
     return np.unique([county.id[:2] for county in counties], return_inverse=True)[1]

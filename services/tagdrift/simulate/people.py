@@ -50,7 +50,7 @@ def sends_place(account: Ints) -> NDArray[np.bool_]:
 def profile(account: Ints) -> Ints:
     """Indexes into `profiles()`."""
     real = home(account) * _SPELLINGS + _trait(account, 1, _SPELLINGS)
-    first_other = tree().county_count * _SPELLINGS
+    first_other = tree().leaf_count * _SPELLINGS
     other = first_other + _trait(account, 1, len(profiles()) - first_other)
     return np.where(_trait(account, 2, 100) < PROFILE_PERCENT, real, other)
 
@@ -60,7 +60,7 @@ def profiles() -> list[str]:
     """Several spellings for each county, then strings that name no county."""
     regions = tree()
     strings = []
-    for county, region in enumerate(regions.regions[: regions.county_count]):
+    for county, region in enumerate(regions.regions[: regions.leaf_count]):
         name, code = town(county), region.state or ""
         state = regions.regions[regions.index[code]].name
         usual = f"{name}, {code}"

@@ -109,7 +109,7 @@ class World:
             # A repeated post takes the author of the row above.
             row = np.arange(size) * (random.random(size) >= _REPEATS)
             authors.append(people.accounts(county, random)[np.maximum.accumulate(row)])
-        hideout = int(random.choice(tree().counties(maps.pick_city(random))))
+        hideout = int(random.choice(tree().leaves(maps.pick_city(random))))
         return np.concatenate([*authors, np.full(spam, people.spammer(hideout))])
 
     def _texts(self, group: Ints) -> tuple[Ints, list[str]]:

@@ -59,4 +59,4 @@ def by_fips(counts: Counts) -> dict[str, int]:
 
 @cache
 def _fips() -> NDArray[np.object_]:
-    return np.array([region.id for region in tree().regions[: tree().county_count]], object)
+    return np.array([region.id for region in tree().regions[: tree().leaf_count]], object)

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 from msgspec import Struct
 
-from tagdrift.geo import tree
+from tagdrift.geo import load_geography, tree
 from tagdrift.movement import STRATEGIES, Counts, Strategy, Summary, summarise
 from tagdrift.movement.summary import coverage
 from tagdrift.pipeline import Archive
@@ -35,7 +35,10 @@ def quality(archive: Archive, pairs: Sequence[tuple[str, date]]) -> list[Quality
     sums = np.zeros((len(trials), 3 + len(LEVELS)))
     for hashtag, day in pairs:
         frames = archive.pair(hashtag, day)
-        sums += [_figures(summarise(*frames, weights(day), *trial), *frames) for trial in trials]
+        sums += [
+            _figures(summarise(load_geography(), *frames, weights(day), *trial), *frames)
+            for trial in trials
+        ]
     means = (sums / len(pairs)).tolist()
     return [
         Quality(size, strategy, loss, base, delta, dict(zip(LEVELS, covered, strict=True)))
@@ -47,7 +50,9 @@ def _figures(summary: Summary, before: Counts, after: Counts) -> list[float]:
     base, delta = summary.base[1:], summary.delta[1:]
     listed = [(LEVELS.index(region.level), tree().index[region.id]) for region in (*base, *delta)]
     covered = [
-        coverage(before, after, [node for level, node in listed if level <= coarsest])
+        coverage(
+            load_geography(), before, after, [node for level, node in listed if level <= coarsest]
+        )
         for coarsest in range(len(LEVELS))
     ]
     return [summary.loss, len(base), len(delta), *covered]

@@ -1,0 +1,18 @@
+"""From the setting `--geography`, or from stored bytes, to a Geography."""
+
+from pathlib import Path
+
+from tagdrift.errors import TagdriftError
+from tagdrift.geo.geography import Geography
+from tagdrift.geo.us import united_states
+
+
+def load_geography(name_or_path: str | Path = "us") -> Geography:
+    """`us`, `world`, a country's ISO code, or the path of a GeoJSON file. Each loads once."""
+    if str(name_or_path).lower() == "us":
+        return united_states()
+    raise TagdriftError(f"geography: {name_or_path} is not known")
+
+
+def restore(stored: bytes) -> Geography:
+    return load_geography(stored.decode())
