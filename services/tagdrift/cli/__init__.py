@@ -18,26 +18,32 @@ from tagdrift.errors import TagdriftError
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = (module.name for module in pkgutil.iter_modules(__path__))
-        return [name for name in names if self.get_command(ctx, name)]
+        return [name for name in _modules() if self.get_command(ctx, name)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in {module.name for module in pkgutil.iter_modules(__path__)}:
-            return None
-        return getattr(importlib.import_module(f"{__name__}.{cmd_name}"), "command", None)
+        module = _modules().get(cmd_name)
+        return getattr(importlib.import_module(module), "command", None) if module else None
+
+
+def _modules() -> dict[str, str]:
+    names = (module.name for module in pkgutil.iter_modules(__path__))
+    return {name.replace("_", "-"): f"{__name__}.{name}" for name in names}
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="tagdrift")
 def tagdrift() -> None:
-    """Tells you when a hashtag moves across the map. Start with `tagdrift demo`."""
+    """Tells you when a topic moves across the map. Start with `tagdrift demo`."""
 
 
 def main() -> None:
     # Our matrices are small, and the work is spread over processes: BLAS threads only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Unwind as on Ctrl-C, so that no scratch files stay. Services set their own handler.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT"):
+        ending = getattr(signal, name, None)  # Windows has only the first
+        if ending and signal.getsignal(ending) is not signal.SIG_IGN:  # as `nohup` leaves it
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # its encoding may lack a hashtag's letters
     try:

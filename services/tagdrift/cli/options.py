@@ -1,6 +1,7 @@
 """Turns structs of settings into command-line options."""
 
 import functools
+import inspect
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -19,7 +20,10 @@ replay_folder = click.argument("folder", type=click.Path(path_type=Path), metava
 
 
 def with_settings(**sections: type[msgspec.Struct]) -> Callable[[Command], Command]:
-    """Give a command an option for each field, and pass it each section, checked, by keyword."""
+    """Give a command an option for each field, and pass it each section, checked, by keyword.
+
+    A command with a parameter `given` also gets the names of the settings that were not left out.
+    """
     fields = [field for section in sections.values() for field in msgspec.structs.fields(section)]
 
     def decorate(command: Command) -> Command:
@@ -32,6 +36,8 @@ def with_settings(**sections: type[msgspec.Struct]) -> Callable[[Command], Comma
                 if context.get_parameter_source(field.name) is not ParameterSource.DEFAULT:
                     values[field.name] = _parse(field, given)
             built = {name: loading.build(section, values) for name, section in sections.items()}
+            if "given" in inspect.signature(command).parameters:
+                arguments["given"] = frozenset(values)
             return command(**arguments, **built)
 
         config = click.option(
@@ -65,6 +71,8 @@ def _option(field: msgspec.structs.FieldInfo) -> Callable[[Command], Command]:
     flag = field.name.replace("_", "-")
     shared: dict[str, Any] = {"envvar": f"TAGDRIFT_{field.name.upper()}", "help": description}
     if get_origin(kind) in (list, dict):
+        if default := field.default_factory():
+            shared["help"] += f"  [default: {','.join(default)}]"
         metavar = "A,B" if get_origin(kind) is list else "KEY=VALUE"
         return click.option(f"--{flag}", multiple=True, type=_Entry(), metavar=metavar, **shared)
     if field.default not in (None, "", msgspec.NODEFAULT):

@@ -1,12 +1,13 @@
 """The alert, as subscribers receive it. `schemas/alert.json` is generated from these structs."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, structs
 
 from tagdrift.movement import Flow, Scores, Summary
-from tagdrift.settings.rules import Rules
+from tagdrift.pipeline.topic import Topic
+from tagdrift.settings.rules import Rules, Span
 
 
 class Count(Struct):
@@ -16,8 +17,22 @@ class Count(Struct):
     after: int
 
 
+class Window(Struct):
+    """A stretch of time, from `start` up to `end`."""
+
+    start: datetime
+    end: datetime
+
+
+class Windows(Struct):
+    """The two stretches that were compared. The alert was knowable at `after.end`."""
+
+    before: Window
+    after: Window
+
+
 class Unusualness(Struct):
-    """Where this day's EMD_log stands among the hashtag's own in the 28 days before."""
+    """Where this day's EMD_log stands among the topic's own in the 28 days before."""
 
     history_days: Annotated[int, Meta(description="Earlier days on which it was scored.")]
     percentile: Annotated[
@@ -28,9 +43,9 @@ class Unusualness(Struct):
 
 
 class Episode(Struct):
-    """A run of alerts for one hashtag on consecutive days."""
+    """A run of one topic's alerts, hourly or not. It ends when the usual map comes back."""
 
-    status: Literal["opens", "continues"]
+    status: Literal["opens", "continues", "ends"]
     since: date
 
 
@@ -44,15 +59,20 @@ class AlertPost(Struct, omit_defaults=True):
 
 
 class Alert(Struct, kw_only=True):
-    """A hashtag, or the whole stream, moved between two days."""
+    """A topic moved, or broke out, between two windows of time."""
 
-    schema_version: Literal[1]
+    schema_version: Literal[2]
     id: Annotated[str, Meta(description="The same on every run; deduplicate by it.")]
-    kind: Literal["movement", "stream_shift"]
-    hashtag: Annotated[str | None, Meta(description="Folded, no '#'. Null for a stream shift.")]
-    day: date
-    previous_day: date
-    hours: Annotated[list[int], Meta(description="Local hours that both days cover.")]
+    story: Annotated[str, Meta(description="Shared by all alerts about one happening.")]
+    kind: Literal["movement", "onset", "stream_shift"]
+    topic: Topic
+    hashtag: Annotated[str | None, Meta(description="A hashtag's or group's name; else null.")]
+    related: Annotated[list[Topic], Meta(description="Words that moved with it, in its posts.")]
+    span: Span
+    window: Windows
+    day: Annotated[date, Meta(description="The day of `window.after`.")]
+    previous_day: Annotated[date, Meta(description="The day on which `window.before` starts.")]
+    hours: Annotated[list[int], Meta(description="Local hours of `window.after` that count.")]
     count: Count
     p_value: float
     shift: Annotated[float, Meta(description="Largest significant change in a region's share.")]

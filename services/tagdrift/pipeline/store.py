@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple, Protocol
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Chunk(NamedTuple):
@@ -24,6 +24,13 @@ class Text(NamedTuple):
     data: bytes
 
 
+class Blob(NamedTuple):
+    """The address of a step's result within its day: a shard's, or with no shard the day's own."""
+
+    name: str
+    shard: int | None = None
+
+
 @dataclass(slots=True)
 class Writes:
     """Everything that one batch of posts adds to the store."""
@@ -40,23 +47,26 @@ class Store(Protocol):
     def open_days(self) -> list[date]:
         """Days that have chunks, in order."""
 
-    def chunks(self, day: date, lane: str) -> Iterator[bytes]:
-        """A lane's chunks, in no promised order."""
+    def lanes(self, day: date) -> set[str]:
+        """The lanes of an open day that have chunks."""
 
-    def close(self, day: date, blobs: Mapping[str, bytes]) -> None:
-        """At once: keep these, drop the day's chunks, and give its texts a day to live.
+    def chunks(self, day: date, lanes: Sequence[str]) -> Iterator[bytes]:
+        """The chunks of these lanes, in no promised order."""
 
-        Closing a closed day changes nothing.
-        """
+    def get(self, day: date, blobs: Sequence[Blob]) -> list[bytes | None]:
+        """Each blob of an open or closed day, or None where there is none."""
+
+    def put(self, day: date, blobs: Mapping[Blob, bytes], texts: Mapping[str, bytes]) -> None:
+        """Add to an open or closed day. The texts expire with the rest of the day's."""
+
+    def drop(self, day: date, blobs: Sequence[Blob]) -> None:
+        """Forget these blobs."""
+
+    def close(self, day: date) -> None:
+        """Drop the day's chunks, and give its texts a day to live. Repeating changes nothing."""
 
     def closed_days(self) -> list[date]:
         """Days that are closed and not pruned, in order."""
-
-    def get(self, day: date, name: str) -> bytes | None:
-        """One blob of a closed day."""
-
-    def put(self, day: date, blobs: Mapping[str, bytes], texts: Mapping[str, bytes]) -> None:
-        """Add to a closed day, at once. The texts expire with the rest of the day's."""
 
     def texts(self, day: date, names: Sequence[str]) -> Iterator[bytes | None]:
         """Each named text, or None where it has expired."""
