@@ -34,7 +34,7 @@ class Judgement(NamedTuple):
 
 
 def fit(crises: list[Crisis]) -> dict[str, float]:
-    """The model's weights. Its intercept changes no ranking, and is left out."""
+    """The model's weights."""
     tables = []
     for crisis in crises:
         documents = parse(crisis.texts)
@@ -43,7 +43,8 @@ def fit(crises: list[Crisis]) -> dict[str, float]:
     inputs = np.vstack([np.column_stack(list(table.values())) for table in tables])
     labels = np.concatenate([crisis.informative for crisis in crises])
     model = LogisticRegression(solver="newton-cholesky", tol=1e-8).fit(inputs, labels)
-    return dict(zip(tables[0], model.coef_[0].round(3).tolist(), strict=True))
+    weights = np.append(model.intercept_, model.coef_).round(3).tolist()
+    return dict(zip(["intercept", *tables[0]], weights, strict=True))
 
 
 def picks(crisis: Crisis, weights: dict[str, float]) -> dict[str, list[int]]:

@@ -103,7 +103,7 @@ def test_crises_that_were_not_tuned_on_are_told_apart(shared_data):
 
 
 def test_a_language_with_no_stop_list_does_not_become_one_event(shared_data, monkeypatch):
-    monkeypatch.setattr(documents, "STOP_WORDS", frozenset())
+    monkeypatch.setattr(documents, "GRAMMAR", frozenset())
     names = ("Boston_bombings", "LA_airport_shootings", "Queensland_floods", "Singapore_haze")
     crises = read_crises(shared_data / "reference" / "crisislex")
     english = [crisis for crisis in crises if crisis.name.endswith(names)]

@@ -80,6 +80,25 @@ def test_the_same_words_months_later_are_another_event(events):
     assert [event["start"][:10] for event in events(records)] == ["2024-03-01", "2024-05-30"]
 
 
+def test_two_bursts_in_the_same_words_are_two_events_though_the_talk_never_stops(events):
+    posts_by_day = [48, 48, 4, 4, 4, 48]
+    records = [
+        tweet(day, 24 * post // posts, TULSA, "levee broke")
+        for day, posts in enumerate(posts_by_day)
+        for post in range(posts)
+    ]
+    first, second = events(records)
+    assert first["end"] < second["start"]
+    assert (first["size"], second["size"]) == pytest.approx((102, 54), abs=6)
+
+
+def test_the_two_texas_storms_stay_apart_and_a_motor_race_does_not_lead(shared_data):
+    printed = run(shared_data / "posts" / "disasters" / "texas-2015.csv.gz").stdout
+    largest = [json.loads(line) for line in printed.splitlines()][:5]
+    assert not any(e["start"] < "2015-10-25" and e["end"] > "2015-10-30" for e in largest)
+    assert not any("F1" in post["text"] for post in largest[0]["posts"])
+
+
 def test_a_sparse_archive_is_not_cut_at_every_quiet_week(events):
     records = [tweet(7 * week, 0, TULSA, "levee repairs continue") for week in range(20)]
     assert [event["size"] for event in events(records)] == [20]

@@ -107,12 +107,12 @@ class OnlineClusters:
 
 def _vectors(block: Documents) -> Iterator[Entries]:
     """Each post's unit vector, less its light terms and those that no other post holds."""
-    vectors = tf_idf(block, term_weights(block))
+    weights = tf_idf(block, term_weights(block)).data
     heaviest = np.zeros(len(block))
-    np.maximum.at(heaviest, vectors.rows, vectors.weights)
-    shared = block.frequencies[vectors.terms] > 1
-    shared &= vectors.weights >= _LEAST_WEIGHT * heaviest[vectors.rows]
-    terms = map(block.vocabulary.__getitem__, vectors.terms[shared].tolist())
-    entries = zip(terms, vectors.weights[shared].tolist(), strict=True)
-    for length in np.bincount(vectors.rows[shared], minlength=len(block)).tolist():
+    np.maximum.at(heaviest, block.rows, weights)
+    shared = block.frequencies[block.terms] > 1
+    shared &= weights >= _LEAST_WEIGHT * heaviest[block.rows]
+    terms = map(block.vocabulary.__getitem__, block.terms[shared].tolist())
+    entries = zip(terms, weights[shared].tolist(), strict=True)
+    for length in np.bincount(block.rows[shared], minlength=len(block)).tolist():
         yield list(itertools.islice(entries, length))

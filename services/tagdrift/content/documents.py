@@ -8,7 +8,7 @@ import itertools
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cached_property
@@ -16,7 +16,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from tagdrift.content.stop_words import PERSONAL, STOP_WORDS
+from tagdrift.content.stop_words import GRAMMAR, PERSONAL
+from tagdrift.content.tone import REACTING, REPORTING
 
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
@@ -42,8 +43,11 @@ class Mark(IntEnum):
     MENTION = auto()
     RETWEET = auto()
     CUT_SHORT = auto()
+    CHECK_IN = auto()
     WORD = auto()
     PERSONAL_WORD = auto()
+    REACTING_WORD = auto()
+    REPORTING_WORD = auto()
 
 
 _MARKS = max(Mark) + 1
@@ -51,6 +55,8 @@ _MARKS = max(Mark) + 1
 # Each pattern is replaced, in this order, by one private character that stands for its mark.
 _PATTERNS = (
     (re.compile(r"\.\.\.(?= ?(?:https?:[!-~]{,40})?\n)"), "\ufdd3", Mark.CUT_SHORT),
+    # The venue and link that Instagram and Foursquare append are not the author's words.
+    (re.compile(r"(?:@ |\(at )[^\n]{,100}? https?:/[!-~]*"), "\ufdd5", Mark.CHECK_IN),
     (re.compile(r"https?:/[!-~]*|www\.[!-~]+|pic\.twitter\.com[!-~]*"), "\ufdd0", Mark.LINK),
     (re.compile(r"RT @\w+:?", re.ASCII), "\ufdd1", Mark.RETWEET),
     (re.compile(r"@\w+", re.ASCII), "\ufdd2", Mark.MENTION),
@@ -64,6 +70,11 @@ _MARK_OF_CHARACTER = {
     **dict.fromkeys("?¿؟", Mark.QUESTION),
     **dict.fromkeys("\ufe0e\ufe0f\u20e3\ufffd°", Mark.OTHER),
     **{character: mark for _, character, mark in _PATTERNS},
+}
+_LISTED_WORDS = {
+    Mark.PERSONAL_WORD: PERSONAL,
+    Mark.REACTING_WORD: REACTING,
+    Mark.REPORTING_WORD: REPORTING,
 }
 # Thai, Lao, Burmese, Khmer, kana and Han.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]+")
@@ -104,6 +115,12 @@ class Documents:
         """Smoothed, so that a term of every text still counts: it is often the event's name."""
         return 1 + np.log((1 + len(self)) / (1 + self.frequencies))
 
+    def holding(self, terms: Iterable[str]) -> NDArray[np.bool_]:
+        """Whether each text holds all of the terms."""
+        wanted = set(terms)
+        listed = np.fromiter(map(wanted.__contains__, self.vocabulary), bool, len(self.vocabulary))
+        return np.bincount(self.rows[listed[self.terms]], minlength=len(self)) == len(wanted)
+
     def keeping(self, entries: NDArray[np.bool_]) -> "Documents":
         """The same texts, with only some entries of the table."""
         table = self.rows[entries], self.terms[entries], self.counts[entries]
@@ -111,7 +128,7 @@ class Documents:
 
 
 def parse(texts: Sequence[str]) -> Documents:
-    """Split texts into folded terms, without links, mentions, stop words and single letters."""
+    """Split texts into folded terms, without links, mentions, grammar and single letters."""
     numbering: dict[str, int] = defaultdict(itertools.count().__next__)
     starts = range(0, len(texts) or 1, _TEXTS_A_SCAN)
     scans = [_scan(texts[start : start + _TEXTS_A_SCAN], numbering) for start in starts]
@@ -121,9 +138,10 @@ def parse(texts: Sequence[str]) -> Documents:
     def among(listed: frozenset[str]) -> NDArray[np.bool_]:
         return np.fromiter(map(listed.__contains__, numbering), bool, len(numbering))[words]
 
-    marks[:, Mark.PERSONAL_WORD] = np.bincount(rows[among(PERSONAL)], minlength=len(texts))
+    for mark, listed in _LISTED_WORDS.items():
+        marks[:, mark] = np.bincount(rows[among(listed)], minlength=len(texts))
     lengths = np.fromiter(map(len, numbering), np.intp, len(numbering))
-    kept = (lengths > 1)[words] & ~among(STOP_WORDS)
+    kept = (lengths > 1)[words] & ~among(GRAMMAR)
     cells, counts = np.unique(rows[kept] << 32 | words[kept], return_counts=True)
     dense = np.fromiter(map(_DENSE_SCRIPTS_START.__le__, numbering), bool, len(numbering))
     substance = np.where(dense, 1, np.clip(lengths - 1, 1, 5) / 5)

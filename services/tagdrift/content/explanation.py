@@ -1,12 +1,14 @@
-"""The posts that say why a hashtag moved."""
+"""The posts that say why a topic moved."""
 
 import itertools
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tagdrift.content import reranker
 from tagdrift.content.clustering import OnlineClusters
@@ -16,6 +18,10 @@ from tagdrift.content.vectors import tf_idf
 
 MAX_TEXTS = 300  # enough to find every cluster that holds a twentieth of the posts
 _MAIN_SHARE = 0.05
+# In the re-ranker's log odds.
+_PLACE_BONUS = 1.5
+_SURE = 2.0
+_INFORMING_MARGIN = 2.0  # a post further behind the few best is passed over
 
 
 @dataclass(frozen=True)
@@ -26,16 +32,19 @@ class Pick:
     terms: list[str]
 
 
-def explain(texts: Sequence[str], retweet: Sequence[bool], top: int = 5) -> list[Pick]:
-    """Up to `top` of a hashtag's texts, given in order of time, with no near-duplicates.
+def explain(
+    texts: Sequence[str], retweet: Sequence[bool], top: int = 5, places: Sequence[str] = ()
+) -> list[Pick]:
+    """Up to `top` of a topic's texts, given in order of time, with no near-duplicates.
 
-    The main clusters take turns, largest first, to give their best remaining post.
+    The main clusters take turns, largest first, to give their best remaining post that informs.
+    Naming one of `places`, such as "Dallas-Fort Worth, TX", counts in a post's favour.
     """
     copies = Counter(texts)
     rows = _distinct_rows(texts, retweet, copies)
     distinct = [texts[row] for row in rows]
     documents = parse(distinct)
-    # The hashtag tells no cluster from another. It is the commonest term, though a few texts may
+    # The topic tells no cluster from another. It is the commonest term, though a few texts may
     # have been cut off before it.
     everywhere = max(int(documents.frequencies.max(initial=0)), 0.8 * len(documents))
     telling = documents.keeping(documents.frequencies[documents.terms] < everywhere)
@@ -48,11 +57,16 @@ def explain(texts: Sequence[str], retweet: Sequence[bool], top: int = 5) -> list
     for label in main:
         members = labels == label
         central[members] = reranker.centrality(documents, vectors, members)[members]
-    scores = reranker.rerank(documents, central, np.array([retweet[row] for row in rows], bool))
+    local = _PLACE_BONUS * _naming(documents, places)
+    retweets = np.array([retweet[row] for row in rows], bool)
+    scores = reranker.rerank(documents, central, retweets) + local
+    odds = reranker.informativeness(documents, central) + local
+    informs = odds >= min(np.sort(odds)[-top:].min(initial=np.inf) - _INFORMING_MARGIN, _SURE)
 
     shortlist = Shortlist(documents, distinct)
-    turns = _in_turns([shortlist.best_first(scores, labels == label) for label in main])
-    chosen = itertools.islice(itertools.chain(turns, shortlist.best_first(scores)), top)
+    turns = _in_turns([shortlist.best_first(scores, informs & (labels == label)) for label in main])
+    others = shortlist.best_first(scores, informs), shortlist.best_first(odds)
+    chosen = itertools.islice(itertools.chain(turns, *others), top)
     picks = []
     for post in chosen:
         cluster_votes = votes * (labels == labels[post])
@@ -73,6 +87,17 @@ def _distinct_rows(
         return zlib.crc32(text.encode(errors="replace")) / copies[text]
 
     return sorted(first[text] for text in sorted(first, key=draw)[:MAX_TEXTS])
+
+
+def _naming(documents: Documents, places: Sequence[str]) -> NDArray[np.bool_]:
+    """Whether each text names one of the places, or one of the towns in a hyphenated name."""
+    names = parse([name for place in places for name in re.split("[-/]", place.partition(",")[0])])
+    naming = np.zeros(len(documents), bool)
+    for row in np.flatnonzero(names.lengths):
+        naming |= documents.holding(
+            names.vocabulary[term] for term in names.terms[names.rows == row]
+        )
+    return naming
 
 
 def _main_clusters(labels: Indices, votes: Floats, top: int) -> list[int]:

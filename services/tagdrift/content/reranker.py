@@ -11,15 +11,18 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from tagdrift.content.documents import Documents, Floats, Mark
-from tagdrift.content.vectors import Vectors
+from tagdrift.content.vectors import centroid_cosines
 
 WEIGHTS_FILE = Path(__file__).with_name("reranker.json")
 
 # In log odds, for what the model's labels do not judge: a post should be whole, and its author's.
 _CUT_SHORT_PENALTY = 1.0
+_MISSING_TERM_PENALTY, _TERMS_OF_A_REPORT = 1.0, 4
 _RETWEET_PENALTY = 0.25
+_TYPICAL_BONUS = 1.3
 
 
 @cache
@@ -28,7 +31,7 @@ def fitted_weights() -> Mapping[str, float]:
 
 
 def centrality(
-    documents: Documents, vectors: Vectors, members: NDArray[np.bool_] | None = None
+    documents: Documents, vectors: csr_array, members: NDArray[np.bool_] | None = None
 ) -> Floats:
     """The share of an event's distinct posts that are no nearer its centroid than each post.
 
@@ -42,7 +45,7 @@ def centrality(
     distinct = event[first]
     votes = np.zeros(len(documents))
     votes[distinct] = np.sqrt(copies)
-    cosines = vectors.dot(vectors.centroid(votes)).round(12)
+    cosines = centroid_cosines(vectors, votes).round(12)
     return np.searchsorted(np.sort(cosines[distinct]), cosines, "right") / max(len(distinct), 1)
 
 
@@ -56,6 +59,8 @@ def features(documents: Documents, central: Floats) -> dict[str, Floats]:
         "term_share": documents.lengths / words,
         "hashtag_share": np.minimum(marks[Mark.HASHTAG] / words, 1),
         "personal_words": np.minimum(marks[Mark.PERSONAL_WORD], 2),
+        "reacting_words": np.minimum(marks[Mark.REACTING_WORD], 2),
+        "reporting_words": np.minimum(marks[Mark.REPORTING_WORD], 2),
         "link": present[Mark.LINK],
         "number": present[Mark.DIGIT],
         "colon": present[Mark.COLON],
@@ -65,6 +70,18 @@ def features(documents: Documents, central: Floats) -> dict[str, Floats]:
     }
 
 
+def informativeness(
+    documents: Documents, central: Floats, weights: Mapping[str, float] | None = None
+) -> Floats:
+    """The model's log odds for each post: over 0, it more likely informs than not."""
+    weights = weights or fitted_weights()
+    odds = sum(weights[name] * values for name, values in features(documents, central).items())
+    cut_short = documents.marks[:, Mark.CUT_SHORT] > 0
+    missing_terms = np.maximum(_TERMS_OF_A_REPORT - documents.lengths, 0)
+    penalties = _CUT_SHORT_PENALTY * cut_short + _MISSING_TERM_PENALTY * missing_terms
+    return weights["intercept"] + odds - penalties
+
+
 def rerank(
     documents: Documents,
     central: Floats,
@@ -72,14 +89,13 @@ def rerank(
     weights: Mapping[str, float] | None = None,
 ) -> Floats:
     """A score for each post; higher is better."""
-    weights = weights or fitted_weights()
     retweet = retweet | (documents.marks[:, Mark.RETWEET] > 0)
     _, text = np.unique(documents.fingerprints, return_inverse=True)
     retweeted_share = np.bincount(text, retweet)[text] / max(len(documents), 1)
     # The labels do not ask that a post speak for its event, by being central or much retweeted.
     # The more posts there are to choose from, the less it costs to insist on that.
-    scores = np.cbrt(len(documents)) * (central + retweeted_share)
-    for name, values in features(documents, central).items():
-        scores += weights[name] * values
-    scores -= _CUT_SHORT_PENALTY * (documents.marks[:, Mark.CUT_SHORT] > 0)
-    return scores - _RETWEET_PENALTY * retweet
+    bonus = _TYPICAL_BONUS * np.cbrt(len(documents))
+    # But the most central post of idle talk is idle, so it earns that as far as it informs.
+    odds = informativeness(documents, central, weights)
+    informs = (1 + np.tanh(odds / 2)) / 2
+    return odds + bonus * (informs * central + 2 * retweeted_share) - _RETWEET_PENALTY * retweet

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tagdrift.content import centrality, reranker
 from tagdrift.content.documents import Documents, Floats, parse
+from tagdrift.content.stop_words import CHAT
 from tagdrift.content.vectors import tf_idf
 
 TOP_TERMS = 5
@@ -50,16 +51,17 @@ def select(
     else:
         order = np.argsort(-_PAPERS_METHODS[method](vectors).round(12), kind="stable")
         ranked = (int(post) for post in order if texts[post].strip())
-    terms = top_terms(documents, vectors.by_term(vectors.weights))
+    terms = top_terms(documents, vectors.sum(axis=0))
     return Selection(list(itertools.islice(ranked, top)), terms)
 
 
 def top_terms(documents: Documents, weights: Floats) -> list[str]:
-    """The heaviest terms, bare numbers aside."""
+    """The heaviest terms, bare numbers and chat aside."""
     held = np.flatnonzero(weights)
     order = held[np.argsort(-(weights * documents.substance)[held].round(12), kind="stable")]
     terms = map(documents.vocabulary.__getitem__, order)
-    return list(itertools.islice(itertools.filterfalse(str.isdigit, terms), TOP_TERMS))
+    telling = (term for term in terms if not term.isdigit() and term not in CHAT)
+    return list(itertools.islice(telling, TOP_TERMS))
 
 
 class Shortlist:

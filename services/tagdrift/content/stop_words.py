@@ -161,6 +161,6 @@ def _spellings(text: str) -> frozenset[str]:
 
 # A post about its author or its reader is seldom a report.
 PERSONAL = _spellings(_PERSONAL)
-STOP_WORDS = PERSONAL | _spellings(
-    " ".join([_ENGLISH, _CHAT, *_OTHER_LANGUAGES.values(), _OF_THE_MEDIUM])
-)
+CHAT = _spellings(_CHAT)
+GRAMMAR = PERSONAL.union(*map(_spellings, [_ENGLISH, *_OTHER_LANGUAGES.values(), _OF_THE_MEDIUM]))
+STOP_WORDS = GRAMMAR | CHAT

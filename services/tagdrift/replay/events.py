@@ -14,8 +14,11 @@ from tagdrift import geo
 from tagdrift.content import cluster, select
 from tagdrift.posts import Batch, Posts
 
-_IDLE_MS = 3 * 86_400_000
+_DAY_MS = 86_400_000
+_IDLE_MS = 3 * _DAY_MS
 _IDLE_USUAL_GAPS = 100  # in a sparse archive, days without a post end nothing
+_LEAST_BURST = 10  # posts in a day; fewer come and go by chance
+_LULL_SHARE = 0.2  # of the lesser of the peaks on either side
 _FALLBACK_EVENTS = 10
 _MAIN_REGION_SHARE = 0.2
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -89,11 +92,40 @@ def split_into_events(posts: list[Post], min_size: int | None = None) -> list[li
     labels = cluster((post.text for post in posts), times_ms, idle_ms=idle_ms)
     for post, label in zip(posts, labels, strict=True):
         members.setdefault(label, []).append(post)
-    events = sorted(members.values(), key=len, reverse=True)
+    events = [burst for cluster in members.values() for burst in _bursts(cluster)]
+    events.sort(key=lambda event: (-len(event), event[0]))
 
     least = min_size or math.ceil(math.sqrt(len(posts)) / 4)
     large = [event for event in events if len(event) >= least]
     return large if large or min_size else events[:_FALLBACK_EVENTS]
+
+
+def _bursts(posts: list[Post]) -> list[list[Post]]:
+    """Cut a cluster at each lull between two bursts: two storms are told in the same words."""
+    bursts, uncut = [], [posts]
+    while uncut:
+        posts = uncut.pop()
+        cut = _lull(np.array([post.time_ms for post in posts])) if len(posts) > _LEAST_BURST else 0
+        if cut:
+            uncut += posts[:cut], posts[cut:]
+        else:
+            bursts.append(posts)
+    return bursts
+
+
+def _lull(times_ms: NDArray[np.int64]) -> int:
+    """The position of the first post after the deepest lull, or 0 if there is none."""
+
+    def posts_a_day(around_ms: NDArray[np.int64]) -> NDArray[np.intp]:
+        """Over a whole day, so that a night is no lull."""
+        start, end = (times_ms.searchsorted(around_ms + side * _DAY_MS // 2) for side in (-1, 1))
+        return end - start
+
+    rate, between = posts_a_day(times_ms), posts_a_day((times_ms[:-1] + times_ms[1:]) // 2)
+    before, after = np.maximum.accumulate(rate)[:-1], np.maximum.accumulate(rate[::-1])[::-1][1:]
+    lesser_peak = np.minimum(before, after)
+    depth = np.where(lesser_peak >= _LEAST_BURST, between / lesser_peak, 1)
+    return int(depth.argmin()) + 1 if depth.min() < _LULL_SHARE else 0
 
 
 def describe(posts: list[Post], top: int = 5, method: str = "rerank") -> Event:
