@@ -9,14 +9,18 @@ from msgspec import Meta, Struct
 class Simulation(Struct, kw_only=True, frozen=True):
     """A simulated stream. The same settings always give the same bytes."""
 
+    geography: Annotated[
+        str, Meta(description="us, world, a country's ISO code, or a GeoJSON file.")
+    ] = "us"
     seed: Annotated[int, Meta(ge=0, description="Seed of the simulation.")] = 1
-    days: Annotated[int, Meta(ge=1, le=3660, description="Whole UTC days to simulate.")] = 14
+    days: Annotated[int, Meta(ge=1, le=3660, description="Whole days to simulate.")] = 14
     first_day: Annotated[date, Meta(description="The first of them.")] = date(2025, 3, 3)
     posts_per_day: Annotated[
         int, Meta(ge=1, le=20_000_000, description="Posts on each simulated day.")
     ] = 15_000
+    still: Annotated[bool, Meta(description="Plant no movement; the decoys remain.")] = False
     wobble: Annotated[
-        float, Meta(ge=0, le=1, description="Daily noise in each state's share of a hashtag.")
+        float, Meta(ge=0, le=1, description="Daily noise in each area's share of a hashtag.")
     ] = 0.05
     format: Annotated[
         Literal["v1", "v2", "csv", "flat"], Meta(description="Form of the simulated posts.")

@@ -14,7 +14,7 @@ import zstandard
 
 from tagdrift.errors import TagdriftError
 from tagdrift.settings.simulation import Simulation
-from tagdrift.simulate.formats import render
+from tagdrift.simulate.formats import Writer
 from tagdrift.simulate.templates import CSV_HEADER
 from tagdrift.simulate.truth import Truth, truth_path
 from tagdrift.simulate.world import World
@@ -44,8 +44,9 @@ def write(out: str | Path, settings: Simulation, truth: Path | None = None) -> T
 def _pieces(world: World, settings: Simulation) -> Iterator[bytes]:
     if settings.format == "csv":
         yield CSV_HEADER.encode()
+    writer = Writer(world.stage, settings)
     for _ in range(settings.days):
-        yield from render(world.next_day(), settings)
+        yield from writer.render(world.next_day())
 
 
 def _open(out: str | Path) -> AbstractContextManager[Any]:

@@ -6,7 +6,7 @@ V1_USER = (
 )
 V1_ENTITIES = '{"hashtags":[$entities],"urls":[],"user_mentions":[],"symbols":[]}'
 V1 = (
-    '{"created_at":"$time","id":$id,"id_str":"$id","text":"$prefix$text$tags",'
+    '{"created_at":"$date $clock +0000 $year","id":$id,"id_str":"$id","text":"$prefix$text$tags",'
     f'"truncated":false,"user":{V1_USER},$point,"place":$place,$original"entities":{V1_ENTITIES}'
     '%(tweet)s,"lang":"en","timestamp_ms":"$ms"}\n'
 )
@@ -22,8 +22,8 @@ V1_POINT = (
 )
 V1_NO_POINT = '"geo":null,"coordinates":null'
 V1_PLACE = (
-    '{"id":"$place_id","place_type":"city","name":"$town","full_name":"$town, $state",'
-    '"country_code":"US","country":"United States","bounding_box":{"type":"Polygon","coordinates":'
+    '{"id":"$place_id","place_type":"city","name":"$town","full_name":"$full_name",'
+    '"country_code":"$country","bounding_box":{"type":"Polygon","coordinates":'
     '[[[$west,$south],[$west,$north],[$east,$north],[$east,$south]]]},"attributes":{}}'
 )
 # A tweet grows to its size by the fields that real ones carry, since a decoder skips many small
@@ -77,7 +77,7 @@ V2_HASHTAG = '{"start":$start,"end":$end,"tag":"$tag"}'
 V2_POINT = ',"coordinates":{"type":"Point","coordinates":[$lon,$lat]}'
 V2_GEO = '"place_id":"$place_id"'
 V2_PLACE = (
-    ',"places":[{"country_code":"US","full_name":"$town, $state","geo":{"type":"Feature","bbox":'
+    ',"places":[{"country_code":"$country","full_name":"$full_name","geo":{"type":"Feature","bbox":'
     '[$west,$south,$east,$north],"properties":{}},"id":"$place_id","place_type":"city"}]'
 )
 V2_REFERENCE = '"referenced_tweets":[{"type":"retweeted","id":"$id"}],'
@@ -93,7 +93,7 @@ FLAT = (
 FLAT_HASHTAG = '"$tag"'
 FLAT_RETWEET = ',"retweet":true'
 FLAT_POINT = ',"point":[$lon,$lat]'
-FLAT_PLACE = ',"place":{"name":"$town, $state","box":[$west,$south,$east,$north]}'
+FLAT_PLACE = ',"place":{"name":"$full_name","box":[$west,$south,$east,$north]}'
 
 # The columns of twarc-csv that matter here.
 CSV_HEADER = (
@@ -102,5 +102,5 @@ CSV_HEADER = (
 )
 CSV = '$id,$time,$author,"$prefix$text$tags",$original,"$profile",$point,$place\n'
 CSV_POINT = '"[$lon, $lat]"'
-CSV_PLACE = '"$town, $state",city,US,"[$west, $south, $east, $north]"'
+CSV_PLACE = '"$full_name",city,$country,"[$west, $south, $east, $north]"'
 CSV_NO_PLACE = ",,,"

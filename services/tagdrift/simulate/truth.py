@@ -10,18 +10,22 @@ from tagdrift.errors import TagdriftError
 from tagdrift.geo import Region
 from tagdrift.settings.simulation import Simulation
 
-Kind = Literal["tour", "storm", "split", "spread"]
+Kind = Literal["tour", "storm", "split", "spread", "word", "onset", "drift", "sudden", "weekly"]
+Phase = Literal["starts", "continues", "ends"]
+DecoyKind = Literal["spammer", "cascade", "ring", "petition", "spike", "broadcast", "weekly"]
 _SUFFIXES = {".gz", ".bz2", ".xz", ".zst", ".jsonl", ".json", ".ndjson", ".csv"}
 
 
-class Movement(msgspec.Struct, frozen=True):
-    """A day on which a hashtag's map differs from the day before, however slightly."""
+class Movement(msgspec.Struct, frozen=True, kw_only=True):
+    """A day on which a topic's map differs from the day before, however slightly."""
 
-    hashtag: str
+    hashtag: str | None
+    word: str | None = None
     day: date
+    hour: int = 0  # of that day, at which the map changed
     kind: Kind
-    phase: Literal["starts", "continues", "ends"]
-    to: Region | None  # the metro area or state that gained most; null if the gain is diffuse
+    phase: Phase
+    to: Region | None  # the city or area that gained most; null if the gain is diffuse
     shift: float  # the largest change in the share of a region or a window
 
 
@@ -30,16 +34,18 @@ class Decoy(msgspec.Struct, frozen=True):
 
     hashtag: str
     day: date
-    kind: Literal["spammer", "cascade"]
+    kind: DecoyKind
     posts: int
 
 
 class Truth(msgspec.Struct):
-    """Any hashtag and day not among the `movements` did not move."""
+    """Any topic and day not among the `movements` did not move, but for the `words`."""
 
     settings: Simulation
     movements: list[Movement]
     decoys: list[Decoy]
+    words: list[str] = []  # in which events are told, and which move with them
+    day_start_utc_hours: int = 0
 
 
 def truth_path(posts: str | Path) -> Path | None:

@@ -1,6 +1,7 @@
 """The simulated stream, one day at a time, as columns."""
 
-from datetime import date, timedelta
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta
 from math import log, sqrt
 from typing import NamedTuple
 
@@ -8,170 +9,148 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from tagdrift.geo import tree
+from tagdrift.geo import load_geography
 from tagdrift.settings.simulation import Simulation
-from tagdrift.simulate import events, maps, people, phrases
-from tagdrift.simulate.maps import Map
+from tagdrift.simulate import decoys, phrases
+from tagdrift.simulate.crowds import NO_HASHTAG, Crowd, Stage, joined
+from tagdrift.simulate.events import SCRIPTS
+from tagdrift.simulate.maps import Map, Maps
 from tagdrift.simulate.people import Ints
+from tagdrift.simulate.planting import Event, plant
 from tagdrift.simulate.truth import Decoy, Truth
 
-DAY_MS = 86_400_000
-NO_HASHTAG = -1
-# Posts in each local hour, from midnight.
-_RHYTHM = np.array([5, 3, 2, 1, 1, 2, 3, 5, 7, 8, 8, 9, 9, 9, 8, 8, 9, 9, 10, 11, 12, 12, 10, 7])
 # Shares of the stream on a usual day.
 _REGULARS, _EVENTS, _TAIL, _UNTAGGED = 0.5, 0.12, 0.26, 0.12
 _TAIL_LOG_RANKS = (log(300), log(5_000_000))
-_REPEATS, RETWEETS, _SECOND_HASHTAGS = 0.18, 0.2, 0.35
-_CHATTER_TEXTS, _EVENT_TEXTS = 3000, 120
+_SECOND_HASHTAGS = 0.35
+_MOST_REGULARS, _MOST_MAP_CELLS = 3000, 30_000_000
+_DECOY_HASHTAGS = 10
+_HABIT_DAYS = 21  # what has come round three times is no news
 _EVERYDAY, _LOCAL = phrases.EVERYDAY_WORDS.split(), phrases.LOCAL_WORDS.split()
 
 
 class Day(NamedTuple):
-    """A day's posts in time order. `hashtags` [posts, 2] and `text` index the two lists."""
+    """A day's posts, in time order."""
 
     date: date
-    ms: Ints  # since midnight, UTC
-    author: Ints
-    hashtags: Ints
-    text: Ints
-    retweet: NDArray[np.bool_]
-    jitter: NDArray[np.float32]  # [posts, 2] degrees from the county's centre
+    start: datetime
+    posts: Crowd
+    jitter: NDArray[np.float32]  # [posts, 2] degrees from the leaf's centre
     hashtag_names: list[str]
-    texts: list[str]
 
 
 class World:
     """Regular hashtags that stay where they are, a few events that move, and a long tail."""
 
     def __init__(self, settings: Simulation) -> None:
-        self.truth = Truth(settings, [], [])
-        self._settings = settings
+        geography = load_geography(settings.geography)
+        self._settings, self._days_past = settings, 0
         self._random = random = np.random.default_rng(settings.seed)
-        self._date = settings.first_day
-        self._regulars = _regulars(min(settings.posts_per_day // 300 + 3, 3000), random)
-        event_count = 4 * max(1, round(sqrt(settings.posts_per_day / 4000)))
-        self._events = [events.plant(*each) for each in enumerate(random.spawn(event_count))]
-        ranked = 1 / (np.arange(len(self._regulars)) + 6)
-        sizes = random.uniform(0.6, 1.4, event_count)
-        self._usual = np.append(_REGULARS * ranked / ranked.sum(), _EVENTS * sizes / sizes.sum())
-        self._chatter = phrases.say(phrases.CHATTER, _CHATTER_TEXTS, random)
+        self.stage = Stage(geography, random)
+        self.truth = Truth(settings, [], [], [], geography.night_utc_hours)
+        most = min(_MOST_REGULARS, _MOST_MAP_CELLS // geography.tree.leaf_count)
+        regulars = min(settings.posts_per_day // 300 + 3, most)
+        self._regulars = _regulars(self.stage.maps, regulars, random)
+        self.events: list[Event] = []
+        if not settings.still:
+            count = len(SCRIPTS) * max(1, round(sqrt(settings.posts_per_day / 16_000)))
+            posts = random.uniform(0.8, 1.2, count) * _EVENTS * settings.posts_per_day / count
+            for number, own_random in enumerate(random.spawn(count)):
+                self.events.append(plant(self.stage, number, posts[number], own_random))
 
     def next_day(self) -> Day:
-        random, day = self._random, self._date
-        self._date += timedelta(1)
-        self.truth.movements += filter(None, (event.advance(day) for event in self._events))
-        scenes = [event.today for event in self._events if event.today]
-        names = [*self._regulars, *(event.hashtag for event in self._events)]
+        random, total = self._random, self._settings.posts_per_day
+        day = self._settings.first_day + timedelta(self._days_past)
+        names = [*self._regulars, *(event.name for event in self.events)]
+        planted = [*self._moving(day), *self._decoys(day, names)]
+        usual, tail_names = self._usual(max(total - sum(len(c.ms) for c in planted), 0), len(names))
+        posts = joined([usual, *planted])
+        if len(posts.ms) > total:  # only in a stream of a few posts
+            posts = posts.take(random.choice(len(posts.ms), total, replace=False))
+        self._days_past += 1
 
-        # Rows are grouped by hashtag: regulars, events, the tail, untagged posts, and spam.
-        cascade, spammed = random.integers(len(self._regulars), size=2)
-        spam = min(5000, self._settings.posts_per_day // 30) * (random.random() < 0.4)
-        boost = random.uniform(3, 10) if random.random() < 0.4 else 1.0
-        volume = self._usual * random.lognormal(0, 0.12, len(names))
-        volume[len(self._regulars) :] *= [scene.volume for scene in scenes]
-        volume[cascade] *= boost
-        volume = np.append(volume, [_TAIL, _UNTAGGED])
-        sizes = random.multinomial(self._settings.posts_per_day - spam, volume / volume.sum())
-        group = np.repeat(np.arange(len(sizes) + 1), [*sizes, spam])
+        start = datetime.combine(day, time(), UTC) + timedelta(hours=self.truth.day_start_utc_hours)
+        jitter = random.normal(0, 0.01 * min(self.stage.maps.scale, 1), (total, 2))
+        in_order = posts.take(np.argsort(posts.ms, kind="stable"))
+        return Day(day, start, in_order, jitter.astype(np.float32), names + tail_names)
 
-        author = self._authors([*self._regulars.values(), *(s.map for s in scenes)], sizes, spam)
-        hashtags, tail_names = _hashtags(
-            group, len(self._regulars), len(names), int(spammed), random
-        )
-        text, texts = self._texts(group)
-        retweet = random.random(len(group)) < RETWEETS
-        text[group == len(sizes)], retweet[group == len(sizes)] = len(texts) - 1, False
-        # The cascade's retweeters are the hashtag's usual audience, so its map stays the same.
-        viral = (group == cascade) & (random.random(len(group)) > 1 / boost)
-        text[viral], retweet[viral] = random.integers(_CHATTER_TEXTS), True
-        hashtags[viral, 1] = NO_HASHTAG
-        if viral.any():
-            self.truth.decoys.append(Decoy(names[cascade], day, "cascade", int(viral.sum())))
-        if spam:
-            self.truth.decoys.append(Decoy(names[spammed], day, "spammer", spam))
+    def _moving(self, day: date) -> Iterator[Crowd]:
+        for hashtag, event in enumerate(self.events, len(self._regulars)):
+            movement = event.advance(day)
+            crowds = list(event.crowds(hashtag, self._settings.wobble))
+            if movement and event.kind == "weekly" and self._days_past >= _HABIT_DAYS:
+                self.truth.decoys.append(Decoy(event.name, day, "weekly", len(crowds[0].ms)))
+            elif movement:
+                self.truth.movements.append(movement)
+            yield from crowds
+        self.truth.words = sorted(set().union(*(event.words for event in self.events)))
 
-        ms = _times(people.home(author), random)
-        order = np.argsort(ms, kind="stable")
-        jitter = random.normal(0, 0.01, (len(ms), 2)).astype(np.float32)
-        columns = ms[order], author[order], hashtags[order], text[order], retweet[order]
-        return Day(day, *columns, jitter, names + tail_names, texts)
-
-    def _authors(self, usual_maps: list[Map], sizes: Ints, spam: int) -> Ints:
-        random = self._random
-        authors = []
-        for number, size in enumerate(sizes):
-            if number < len(usual_maps):
-                today = maps.wobbled(usual_maps[number], self._settings.wobble, random)
+    def _decoys(self, day: date, names: list[str]) -> Iterator[Crowd]:
+        """Today's, and the part of a spike on the date before or after that falls in today."""
+        nationwide = range(0, len(self._regulars), 2)[:_DECOY_HASHTAGS]
+        for days_ago in (0, 1, -1):
+            number = self._days_past - days_ago
+            kind, decoy, share = decoys.ROTA[number % len(decoys.ROTA)]
+            hashtag = nationwide[number % len(nationwide)]
+            posts = int(share * self._settings.posts_per_day)
+            if kind == "spike":
+                crowd = decoys.spike(self.stage, hashtag, posts, days_ago)
+            elif not days_ago:
+                crowd = decoy(self.stage, hashtag, posts)
             else:
-                today = maps.nationwide()
-            county = today.cumsum()[:-1].searchsorted(random.random(size))
-            # A repeated post takes the author of the row above.
-            row = np.arange(size) * (random.random(size) >= _REPEATS)
-            authors.append(people.accounts(county, random)[np.maximum.accumulate(row)])
-        hideout = int(random.choice(tree().leaves(maps.pick_city(random))))
-        return np.concatenate([*authors, np.full(spam, people.spammer(hideout))])
+                continue
+            if len(crowd.ms):
+                self.truth.decoys.append(Decoy(names[hashtag], day, kind, len(crowd.ms)))
+                yield crowd
 
-    def _texts(self, group: Ints) -> tuple[Ints, list[str]]:
-        """Each row's text; the last of the list is the spammer's."""
-        random, texts = self._random, list(self._chatter)
-        text = random.integers(len(texts), size=len(group))
-        for number, event in enumerate(self._events, len(self._regulars)):
-            if event.today and event.today.city is not None:
-                rows = np.arange(*group.searchsorted([number, number + 1]))
-                rows = rows[random.random(len(rows)) < 0.8]
-                text[rows] = len(texts) + random.integers(_EVENT_TEXTS, size=len(rows))
-                city = maps.city_name(event.today.city)
-                texts += phrases.say(phrases.TOPICS[event.kind], _EVENT_TEXTS, random, city)
-        return text, [*texts, phrases.SPAM]
+    def _usual(self, posts: int, first_tail_name: int) -> tuple[Crowd, list[str]]:
+        """The regular hashtags, the tail and untagged posts; and the tail's names."""
+        stage, random, regulars = self.stage, self._random, len(self._regulars)
+        ranked = 1 / (np.arange(regulars) + 6)
+        volume = _REGULARS * ranked / ranked.sum() * random.lognormal(0, 0.12, regulars)
+        volume = np.append(volume, [_TAIL, _UNTAGGED])
+        sizes = random.multinomial(posts, volume / volume.sum())
+        authors = [
+            stage.authors(stage.maps.wobbled(usual, self._settings.wobble, random), size)
+            for usual, size in zip(self._regulars.values(), sizes, strict=False)
+        ]
+        authors.append(stage.authors(stage.maps.nationwide(), sizes[regulars:].sum()))
+        group = np.repeat(np.arange(len(sizes)), sizes)
+        crowd = stage.crowd(np.concatenate(authors), np.where(group < regulars, group, NO_HASHTAG))
+
+        second = (group <= regulars) & (random.random(posts) < _SECOND_HASHTAGS)
+        from_tail = np.stack([group == regulars, second], axis=1)
+        index, names = _tail(int(from_tail.sum()), random)
+        crowd.hashtags[from_tail] = first_tail_name + index
+        return crowd, names
 
 
-def _regulars(how_many: int, random: Generator) -> dict[str, Map]:
-    """Half are nationwide, a quarter regional and a quarter local."""
+def _regulars(maps: Maps, how_many: int, random: Generator) -> dict[str, Map]:
+    """Every other one is nationwide; the rest are regional and local by turns."""
     regulars: dict[str, Map] = {}
     for number in range(how_many):
         city, word = maps.pick_city(random), _LOCAL[random.integers(len(_LOCAL))]
         if number % 2 == 0:
             name, usual = _EVERYDAY[number // 2 % len(_EVERYDAY)], maps.nationwide()
         elif number % 4 == 1:
-            name = tree().regions[tree().parent[city]].name + word
-            region = maps.around(tree().lonlat[city], random.uniform(150, 500))
+            name = maps.tree.regions[maps.tree.parent[city]].name + word
+            region = maps.around(maps.tree.lonlat[city], random.uniform(150, 500))
             usual = maps.mix(region, maps.nationwide(), 0.05)
         else:
             name = maps.city_name(city) + word
             usual = maps.mix(maps.within(city), maps.nationwide(), 0.05)
-        name = "".join(filter(str.isalpha, name.lower()))
+        name = "".join(filter(str.isalpha, name.casefold()))[-60:]
         regulars[f"{name}{number}" if name in regulars else name] = usual
     return regulars
 
 
-def _hashtags(
-    group: Ints, regulars: int, named: int, spammed: int, random: Generator
-) -> tuple[Ints, list[str]]:
-    """[posts, 2] indexes, and the names of the tail's, which follow the `named` ones."""
-    hashtags = np.full((len(group), 2), NO_HASHTAG)
-    hashtags[:, 0] = np.select([group < named, group == named + 2], [group, spammed], NO_HASHTAG)
-    # Events and spam take no second hashtag, which would move with them.
-    second = ((group < regulars) | (group == named)) & (
-        random.random(len(group)) < _SECOND_HASHTAGS
-    )
-    from_tail = np.stack([group == named, second], axis=1)
+def _tail(uses: int, random: Generator) -> tuple[Ints, list[str]]:
+    """Which rare hashtag each use is of, and their names."""
     # A log-uniform rank follows Zipf's law.
-    rank = np.exp(random.uniform(*_TAIL_LOG_RANKS, int(from_tail.sum()))).astype(np.int64)
-    ranks, index = np.unique(rank, return_inverse=True)
-    hashtags[from_tail] = named + index
+    drawn = np.exp(random.uniform(*_TAIL_LOG_RANKS, uses)).astype(np.int64)
+    ranks, index = np.unique(drawn, return_inverse=True)
     words = len(_EVERYDAY)
-    return hashtags, [
+    return index, [
         f"{_EVERYDAY[rank % words]}{_EVERYDAY[rank // words % words]}{rank // words**2 or ''}"
         for rank in ranks.tolist()
     ]
-
-
-def _times(county: Ints, random: Generator) -> Ints:
-    """Milliseconds into the UTC day, following each county's own clock."""
-    local_hour = np.interp(random.random(len(county)), _SHARE_BY_HOUR, np.arange(25))
-    utc_hour = local_hour - tree().utc_offset_hours[county]
-    return (utc_hour * 3_600_000).astype(np.int64) % DAY_MS
-
-
-_SHARE_BY_HOUR = np.append(0, _RHYTHM.cumsum()) / _RHYTHM.sum()
