@@ -71,7 +71,9 @@ class Tables:
         tree = self.stage.maps.tree
         leaves, centre = tree.regions[: tree.exact_count], tree.lonlat[: tree.exact_count]
         half_side = _PLACE_HALF_SIDE_DEGREES * min(self.stage.maps.scale, 1)
-        edges = map(strings, np.hstack([centre - half_side, centre + half_side]).round(5).T.tolist())
+        edges = map(
+            strings, np.hstack([centre - half_side, centre + half_side]).round(5).T.tolist()
+        )
         columns = dict(zip(("west", "south", "east", "north"), edges, strict=True))
         columns["place_id"] = strings(f"{leaf:016x}" for leaf in range(len(leaves)))
         towns, full_names = zip(*self.stage.people.towns, strict=True)
