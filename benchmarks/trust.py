@@ -10,16 +10,16 @@ import numpy as np
 from numpy.random import Generator
 
 from benchmarks.harness import Row, timed
-from tagdrift.geo import tree
+from tagdrift.geo import load_geography, tree
 from tagdrift.movement import Counts, Verdict, flows, judge, stream_shift
 from tagdrift.movement.scan import scan
 from tagdrift.settings.rules import Rules
-from tagdrift.simulate import maps
-from tagdrift.simulate.maps import Map
+from tagdrift.simulate.maps import Map, Maps
 
 DEFAULTS = {"alpha": Rules().alpha, "min_shift": Rules().min_shift}
 REACHES = ("local", "regional", "nationwide")
 HISTORY_DAYS = 14
+maps = Maps(load_geography("us"))
 
 
 def home(reach: str, random: Generator) -> tuple[Map, int]:

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from benchmarks.trust import DEFAULTS
+from benchmarks.trust import DEFAULTS, maps
 from tagdrift.geo import tree
 from tagdrift.movement import flows, judge
-from tagdrift.simulate import maps
 
 
 def area(region_id):

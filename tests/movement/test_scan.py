@@ -3,9 +3,9 @@ import pytest
 from scipy.stats import hypergeom
 
 from benchmarks import trust
+from benchmarks.trust import maps
 from tagdrift.geo import load_geography, tree
 from tagdrift.movement.scan import scan, split_log_p
-from tagdrift.simulate import maps
 from tests.movement.places import spread_over
 
 

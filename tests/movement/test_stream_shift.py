@@ -3,10 +3,9 @@ import numpy as np
 import pytest
 
 from benchmarks import trust
-from benchmarks.trust import DEFAULTS
+from benchmarks.trust import DEFAULTS, maps
 from tagdrift.geo import tree
 from tagdrift.movement import StreamShift, flows, judge, sentence, stream_shift
-from tagdrift.simulate import maps
 from tests.movement.places import area
 
 

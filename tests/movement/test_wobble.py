@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from benchmarks import trust
+from benchmarks.trust import maps
 from tagdrift.geo import tree
 from tagdrift.movement.wobble import usual_wobble
-from tagdrift.simulate import maps
 from tests.movement.places import area, spread_over
 
 

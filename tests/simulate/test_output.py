@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, date, datetime
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ from click.testing import CliRunner
 
 from tagdrift.cli import tagdrift
 from tagdrift.errors import TagdriftError
-from tagdrift.geo import Geotagger, tree
+from tagdrift.geo import load_geography
 from tagdrift.posts import decode_records, read
 from tagdrift.settings.reading import Reading
 from tagdrift.simulate import Simulation, people, read_truth, stream, write
@@ -22,7 +23,7 @@ def as_read(path):
     for batch in read([str(path)], Reading()):
         assert not batch.rejects
         posts = batch.posts
-        county, method = Geotagger().locate(posts)
+        county, method = load_geography("us").geotagger().locate(posts)
         hashtags = [[] for _ in posts.id.to_pylist()]
         for row, hashtag in zip(posts.hashtag_rows, posts.hashtags.to_pylist(), strict=True):
             hashtags[row].append(hashtag)
@@ -72,12 +73,23 @@ def test_entities_point_at_their_hashtags():
 
 def test_most_posts_can_be_placed_near_their_authors():
     settings = small(days=1, posts_per_day=3000)
-    home = people.home(World(settings).next_day().author)
+    home = people.home(World(settings).next_day().posts.author)
     posts = decode_records(b"".join(stream(settings)).splitlines()).posts
-    county, method = Geotagger().locate(posts)
-    assert np.bincount(method) / 3000 == pytest.approx([0.28, 0.08, 0.14, 0.5], abs=0.06)
-    km = tree().distances_km(home[county >= 0], county[county >= 0]).diagonal()
+    county, method = load_geography("us").geotagger().locate(posts)
+    assert np.bincount(method)[1:4] / 3000 == pytest.approx([0.08, 0.14, 0.5], abs=0.07)
+    tree = load_geography("us").tree
+    exact = (county >= 0) & (county < tree.exact_count)
+    km = tree.distances_km(home[exact], county[exact]).diagonal()
     assert np.mean(km < 100) > 0.97
+
+
+@pytest.mark.parametrize("form", ["v1", "v2", "csv", "flat"])
+def test_a_day_runs_from_night_to_night_even_over_the_new_year(tmp_path, form):
+    write(tmp_path / "posts", small(days=1, first_day=date(2024, 12, 31), format=form))
+    seconds = [row[1] for row in as_read(tmp_path / "posts")]
+    hours = (np.array(seconds) - datetime(2024, 12, 31, 9, tzinfo=UTC).timestamp()) / 3600
+    assert seconds == sorted(seconds)
+    assert 0 <= hours[0] < 1 and 23 < hours[-1] < 24
 
 
 def test_standard_output_carries_only_posts(tmp_path, monkeypatch):

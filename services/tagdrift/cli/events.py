@@ -47,17 +47,19 @@ def command(
 ) -> None:
     """Find the events in archive files, and the posts that best tell each.
 
-    Prints one JSON line an event, largest first. --timezone is that of times which state none.
+    Prints one JSON line an event, largest first.
     """
+    from tagdrift.geo import load_geography
     from tagdrift.replay.events import describe, distinct_posts, split_into_events
 
     rules = loading.build(Rules, msgspec.structs.asdict(placing))
+    geography = load_geography(rules.geography)
     batches = read_reporting(files, reading, rules.timezone, located=False)
-    posts = distinct_posts(batches, strict_profiles=rules.strict_profiles)
+    posts = distinct_posts(batches, geography, strict_profiles=rules.strict_profiles)
     if not any(post.text.strip() for post in posts):
         raise TagdriftError("no post with any text remains in the input")
     events = [posts] if single else split_into_events(posts, min_size)
-    print_json_lines(describe(event, top, method) for event in events)
+    print_json_lines(describe(event, geography.tree, top, method) for event in events)
     if left_out := len(posts) - sum(map(len, events)):
         note = f"{left_out:,} of {len(posts):,} posts are in smaller clusters; see --min-size."
         click.echo(note, err=True)

@@ -14,13 +14,13 @@ from tagdrift.settings.rules import Rules
 if TYPE_CHECKING:
     from tagdrift.posts import Batch
 
-# The only two rules that bear on one post.
+# The only rules that bear on one post.
 Placing = msgspec.defstruct(
     "Placing",
     [
         (field.name, field.type, field.default)
         for field in msgspec.structs.fields(Rules)
-        if field.name in ("timezone", "strict_profiles")
+        if field.name in ("geography", "timezone", "strict_profiles")
     ],
 )
 # JSON allows these bare, but a terminal obeys them, or a reader of lines splits at them.

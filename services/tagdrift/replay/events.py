@@ -31,7 +31,7 @@ class Post(NamedTuple):
     key: int
     text_length: int
     text: str
-    county: int
+    leaf: int
     retweet: bool
     id: str
 
@@ -55,28 +55,29 @@ class Event(msgspec.Struct):
     posts: list[EventPost]
 
 
-def distinct_posts(batches: Iterable[Batch], *, strict_profiles: bool = False) -> list[Post]:
+def distinct_posts(
+    batches: Iterable[Batch], geography: geo.Geography, *, strict_profiles: bool = False
+) -> list[Post]:
     """In order, without the deleted. Of a post's copies and edits, the latest and fullest."""
-    geotagger = cache(lambda: geo.Geotagger(strict=strict_profiles))
+    geotagger = cache(lambda: geography.geotagger(strict_profiles))
     latest: dict[int, Post] = {}
     deleted: set[int] = set()
     for batch in batches:
         deleted.update(batch.deleted)
         posts = batch.posts
-        counties = [geo.NO_COUNTY] * len(posts)
+        leaves = [geo.NO_LEAF] * len(posts)
         if _has_locations(posts):
-            counties = geotagger().locate(posts)[0].tolist()
+            leaves = geotagger().locate(posts)[0].tolist()
         text = posts.text.to_pylist()
         columns = posts.time_ms.tolist(), posts.key.tolist(), map(len, text), text
-        for post in map(Post, *columns, counties, posts.retweet.tolist(), posts.id.to_pylist()):
+        for post in map(Post, *columns, leaves, posts.retweet.tolist(), posts.id.to_pylist()):
             latest[post.key] = max(post, latest.get(post.key, post))
     return sorted(post for key, post in latest.items() if key not in deleted)
 
 
 def _has_locations(posts: Posts) -> bool:
-    return bool(
-        any(posts.profile.to_pylist()) or posts.places.name or np.isfinite(posts.point).any()
-    )
+    named = any(posts.profile.to_pylist()) or any(posts.country.to_pylist()) or posts.places.name
+    return bool(named or np.isfinite(posts.point).any())
 
 
 def split_into_events(posts: list[Post], min_size: int | None = None) -> list[list[Post]]:
@@ -128,26 +129,25 @@ def _lull(times_ms: NDArray[np.int64]) -> int:
     return int(depth.argmin()) + 1 if depth.min() < _LULL_SHARE else 0
 
 
-def describe(posts: list[Post], top: int = 5, method: str = "rerank") -> Event:
+def describe(posts: list[Post], tree: geo.Tree, top: int = 5, method: str = "rerank") -> Event:
     """One event's posts, in order of time, as the command prints them."""
     chosen = select([post.text for post in posts], [post.retweet for post in posts], top, method)
-    counties = np.array([post.county for post in posts if post.county != geo.NO_COUNTY], np.intp)
+    leaves = np.array([post.leaf for post in posts if post.leaf != geo.NO_LEAF], np.intp)
     return Event(
         size=len(posts),
         terms=chosen.terms,
         start=_EPOCH + timedelta(milliseconds=posts[0].time_ms),
         end=_EPOCH + timedelta(milliseconds=posts[-1].time_ms),
-        located=len(counties),
-        regions=list(_main_regions(counties)) if len(counties) else [],
+        located=len(leaves),
+        regions=list(_main_regions(tree, leaves)) if len(leaves) else [],
         posts=[EventPost(posts[index].id, posts[index].text) for index in chosen.posts],
     )
 
 
-def _main_regions(counties: NDArray[np.intp]) -> Iterator[EventRegion]:
+def _main_regions(tree: geo.Tree, leaves: NDArray[np.intp]) -> Iterator[EventRegion]:
     """The smallest regions that each hold a fifth of the posts, so that no two overlap."""
-    tree = geo.tree()
-    counts = tree.totals(np.bincount(counties, minlength=tree.leaf_count))
-    large = np.flatnonzero(counts >= _MAIN_REGION_SHARE * len(counties))
+    counts = tree.totals(np.bincount(leaves, minlength=tree.leaf_count))
+    large = np.flatnonzero((counts >= _MAIN_REGION_SHARE * len(leaves)) & (tree.role != "coarse"))
     smallest = np.setdiff1d(large, tree.parent[large])
     for node in smallest[np.argsort(-counts[smallest], kind="stable")]:
         yield EventRegion(**msgspec.structs.asdict(tree.regions[node]), count=int(counts[node]))

@@ -51,8 +51,8 @@ def chatter(how_many: int, random: Generator, words: int | None = None) -> pa.Ar
     """Texts of that many words, or of as many as a tweet has, with grammar between them."""
     lengths = np.full(how_many, words) if words else 1 + random.poisson(_MEAN_WORDS - 1, how_many)
     starts = np.append(0, lengths.cumsum())
-    logs = np.log([_RANK_OFFSET, _RANK_OFFSET + _WORDS - 1])
-    ranks = np.exp(random.uniform(*logs, starts[-1])).astype(np.int32) - _RANK_OFFSET
+    least, most = np.log([_RANK_OFFSET, _RANK_OFFSET + _WORDS - 1])
+    ranks = np.exp(random.uniform(least, most, starts[-1])).astype(np.int32) - _RANK_OFFSET
     grammar = pa.array(_GRAMMAR).take(random.integers(len(_GRAMMAR), size=len(ranks), dtype="i1"))
     tokens = pc.binary_join_element_wise(grammar, _by_rank().take(ranks.clip(0)), "")
     return pc.binary_join(pa.ListArray.from_arrays(starts.astype(np.int32), tokens), " ")
