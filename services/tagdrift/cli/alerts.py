@@ -11,8 +11,14 @@ from tagdrift.settings.connection import Connection
 @with_settings(connection=Connection)
 def command(follow: bool, connection: Connection) -> None:
     """Print the alerts on the topic, oldest first, one JSON object a line."""
-    from tagdrift.stream.subscriber import read_alerts
+    from tagdrift.broker import Topics
+
+    print_topic(connection, Topics(connection.namespace).alerts, follow)
+
+
+def print_topic(connection: Connection, topic: str, follow: bool) -> None:
+    from tagdrift.stream.subscriber import read_topic
 
     with contextlib.suppress(KeyboardInterrupt):
-        for alert in read_alerts(connection, follow):
-            click.echo(alert)
+        for value in read_topic(connection, topic, follow):
+            click.echo(value)

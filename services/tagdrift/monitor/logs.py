@@ -11,15 +11,25 @@ REPEAT_S = 30
 _STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 
 
+class Secrets:
+    def __init__(self, secrets: Iterable[str]) -> None:
+        # Libraries log with %r, which escapes; and a secret may hold a shorter one.
+        forms = {form for secret in secrets if secret for form in (secret, repr(secret)[1:-1])}
+        self._forms = sorted(forms, key=len, reverse=True)
+
+    def blank(self, text: str) -> str:
+        for form in self._forms:
+            text = text.replace(form, "[secret]")
+        return text
+
+
 class JsonFormatter(logging.Formatter):
     """Fields given as `extra=` become keys."""
 
     def __init__(self, service: str, secrets: Iterable[str]) -> None:
         super().__init__()
         self._service = service
-        # Libraries log with %r, which escapes; and a secret may hold a shorter one.
-        forms = {form for secret in secrets if secret for form in (secret, repr(secret)[1:-1])}
-        self._secrets = sorted(forms, key=len, reverse=True)
+        self._scrub = Secrets(secrets).blank
 
     def format(self, record: logging.LogRecord) -> str:
         entry: dict[str, object] = {
@@ -36,11 +46,6 @@ class JsonFormatter(logging.Formatter):
         if record.exc_info:
             entry["exception"] = self._scrub(self.formatException(record.exc_info))
         return json.dumps(entry)
-
-    def _scrub(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, "[secret]")
-        return text
 
 
 class _RepeatFilter(logging.Filter):

@@ -1,4 +1,4 @@
-"""Reads the alert topic as any subscriber would."""
+"""Reads the alerts or the dead letters as any subscriber would."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -6,16 +6,15 @@ from itertools import chain
 
 from kafka import TopicPartition
 
-from tagdrift.broker import Topics, consumer, ensure_topics, reaching_kafka
+from tagdrift.broker import consumer, ensure_topics, reaching_kafka
 from tagdrift.errors import TagdriftError
 from tagdrift.settings.connection import Connection
 
 _TIMEOUT_MS = 10_000
 
 
-def read_alerts(connection: Connection, follow: bool = False) -> Iterator[bytes]:
-    """Each committed alert as JSON: those there now, and with `follow` those yet to come."""
-    topic = Topics(connection.namespace).alerts
+def read_topic(connection: Connection, topic: str, follow: bool = False) -> Iterator[bytes]:
+    """Each committed record's value: those there now, and with `follow` those yet to come."""
     with reaching_kafka(connection), closing(consumer(connection)) as client:
         if topic not in client.topics():
             if not follow:
