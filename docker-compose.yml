@@ -13,7 +13,7 @@ x-tagdrift: &tagdrift
   depends_on:
     kafka: {condition: service_healthy}
     redis: {condition: service_healthy}
-  restart: unless-stopped
+  restart: unless-stopped # on-failure would not bring it back after a reboot
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
@@ -120,7 +120,15 @@ services:
     environment:
       <<: *settings
       TAGDRIFT_X_TOKEN: ${TAGDRIFT_X_TOKEN:-}
-    restart: on-failure:5 # a refused token must not be tried for ever
+
+  notify:
+    <<: *tagdrift
+    profiles: [notify]
+    command: [notify]
+    environment:
+      <<: *settings
+      TAGDRIFT_NOTIFY_TO: ${TAGDRIFT_NOTIFY_TO:-}
+      TAGDRIFT_NOTIFY_SECRET: ${TAGDRIFT_NOTIFY_SECRET:-}
 
 volumes:
   kafka:

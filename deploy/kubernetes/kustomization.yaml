@@ -7,10 +7,11 @@ resources:
   - score.yaml
   - dashboard.yaml
   # - listen.yaml
+  # - notify.yaml
 
 images:
   - name: tagdrift
-    newTag: 0.1.0
+    newTag: 0.2.0
 
 replicas:
   - {name: tagdrift-ingest, count: 2} # useful up to the partitions of the posts topic

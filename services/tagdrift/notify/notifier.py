@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 
 FIRST_RETRY_S = 1.0
 LONGEST_RETRY_S = 60
+KAFKA_RETRY_S = 5.0
 CHAT_INTERVAL_S = 1.0  # Slack's limit
 _POLL_MS = 500
 _CHATS = {"slack": messages.for_slack, "discord": messages.for_discord}
@@ -51,7 +52,7 @@ def notify(
                     raise TagdriftError(f"Kafka at {connection.kafka} refused: {error}") from None
                 log.warning("Kafka at %s: %s; trying again", connection.kafka, error)
                 subscription.close()
-                stop.wait(5)
+                stop.wait(KAFKA_RETRY_S)
 
 
 class Notifier:
