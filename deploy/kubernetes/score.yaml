@@ -1,4 +1,3 @@
-# A scorer reports progress once a day's shards are done, so it is given longer than ingest.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -14,7 +13,7 @@ spec:
     spec:
       containers:
         - name: tagdrift
-          args: [score, --probe-host, 0.0.0.0, --probe-port, "8081", --stall-s, "600"]
+          args: [score, --probe-host, 0.0.0.0, --probe-port, "8081"]
           ports:
             - {name: probe, containerPort: 8081}
           startupProbe:

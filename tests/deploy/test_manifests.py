@@ -67,10 +67,11 @@ def test_compose_mounts_what_exists_and_checks_each_standing_service(compose):
 
 
 def test_compose_runs_commands_and_settings_that_exist(compose):
-    for name in ("ingest", "score", "dashboard", "listen"):
+    for name in ("ingest", "score", "dashboard", "listen", "notify"):
+        assert compose[name]["restart"] == "unless-stopped"  # so it is back after a reboot
         options = parse_command(compose[name]["command"])
         assert_are_settings(compose[name]["environment"])
-        if name != "listen":
+        if "profiles" not in compose[name]:
             port = options.get("probe_port") or options["port"]
             assert f"127.0.0.1:{port}/" in compose[name]["healthcheck"]["test"][-1]
     for part in compose["demo-feeder"]["command"][0].split("|"):
@@ -81,6 +82,28 @@ def test_compose_runs_commands_and_settings_that_exist(compose):
 def test_the_settings_files_are_valid(path):
     values = loading.read_file(DEPLOY / path)
     assert all(loading.build(section, values) for section in loading.sections())
+
+
+def test_the_secret_of_the_kubernetes_steps_makes_valid_settings():
+    steps = (ROOT / "docs" / "deploy.md").read_text()
+    given = dict(re.findall(r"--from-literal TAGDRIFT_(\w+)=(\S+)", steps))
+    secret = {name.lower(): value for name, value in given.items()}
+    assert "kafka_password" in secret
+    loading.refuse_unknown(secret, loading.sections())
+    values = loading.read_file(DEPLOY / "kubernetes" / "tagdrift.toml") | secret
+    assert all(loading.build(section, values) for section in loading.sections())
+
+
+def test_the_dashboard_answers_to_the_names_by_which_it_is_deployed():
+    def allowed(path):
+        return loading.read_file(DEPLOY / path)["allowed_hosts"]
+
+    scrapes = yaml.safe_load((DEPLOY / "prometheus" / "prometheus.yml").read_text())
+    (target,) = scrapes["scrape_configs"][0]["static_configs"][0]["targets"]
+    assert allowed("tagdrift.toml") == [target.partition(":")[0]]
+    _, service = yaml.safe_load_all((DEPLOY / "kubernetes" / "dashboard.yaml").read_text())
+    names = {host.partition(".")[0] for host in allowed("kubernetes/tagdrift.toml")}
+    assert names == {service["metadata"]["name"]}
 
 
 def test_the_image_copies_what_exists_and_does_not_run_as_root():
@@ -94,11 +117,11 @@ def test_the_image_copies_what_exists_and_does_not_run_as_root():
 def test_kustomize_builds_pods_that_run_real_commands(tmp_path):
     folder = shutil.copytree(DEPLOY / "kubernetes", tmp_path / "kubernetes")
     listing = folder / "kustomization.yaml"
-    listing.write_text(listing.read_text().replace("# - listen.yaml", "- listen.yaml"))
+    listing.write_text(listing.read_text().replace("# - ", "- "))
     objects = list(yaml.safe_load_all(run("kustomize", "build", folder)))
     (settings,) = (found for found in objects if found["kind"] == "ConfigMap")
     deployments = [found["spec"] for found in objects if found["kind"] == "Deployment"]
-    assert sorted(spec["replicas"] for spec in deployments) == [1, 1, 2, 2]
+    assert sorted(spec["replicas"] for spec in deployments) == [1, 1, 1, 2, 2]
     for spec in deployments:
         pod = spec["template"]["spec"]
         (container,) = pod["containers"]

@@ -1,14 +1,14 @@
 """Alerts as they lie on the topic, made from the sample that `notify --test` sends."""
 
 import json
-from importlib.resources import files
 
 import msgspec
 
 from tagdrift.geo import ELSEWHERE, load_geography
 from tagdrift.notify.notice import read_notice
+from tagdrift.notify.sample import sample_alert
 
-SAMPLE = (files("tagdrift.notify") / "sample.json").read_bytes()
+SAMPLE = sample_alert()
 TREE = load_geography("us").tree
 
 

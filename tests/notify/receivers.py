@@ -1,4 +1,4 @@
-"""Stand-ins for Slack, Discord and a plain webhook on loopback, written from their documentation."""
+"""Stand-ins for Slack, Discord and a plain webhook on loopback, from their documentation."""
 
 import json
 import threading
@@ -33,7 +33,10 @@ class Receiver:
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                url, body = urlsplit(self.path), self.rfile.read(int(self.headers["Content-Length"]))
+                url, body = (
+                    urlsplit(self.path),
+                    self.rfile.read(int(self.headers["Content-Length"])),
+                )
                 request = Request(time.monotonic(), parse_qs(url.query), self.headers, body)
                 status, headers, reply = receiver._answer(url.path.split("/")[1], request)
                 self.send_response(status)
@@ -72,8 +75,7 @@ class Receiver:
             entry()
         if service == "slack" and not request.json.get("text"):
             return 400, {}, b"no_text"
-        if service == "discord":
-            if not 0 < len(request.json.get("content", "").encode("utf-16-le")) // 2 <= 2000:
-                return (400 if request.query.get("wait") == ["true"] else 204), {}, b""
+        if service == "discord" and not 0 < len(request.json.get("content", "")) <= 2000:
+            return (400 if request.query.get("wait") == ["true"] else 204), {}, b""
         self.taken.append(request)
         return 200, {}, b"ok"

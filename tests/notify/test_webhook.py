@@ -39,7 +39,9 @@ def send_sample(*flags):
 
 def test_the_sample_is_a_whole_alert_signed_by_the_standard(receiver):
     key = bytes(range(32))
-    done = send_sample("--to", receiver.url(), "--secret", f"whsec_{base64.b64encode(key).decode()}")
+    done = send_sample(
+        "--to", receiver.url(), "--secret", f"whsec_{base64.b64encode(key).decode()}"
+    )
     assert done.exit_code == 0
     (request,) = receiver.taken
     alert = msgspec.json.decode(request.body, type=Alert)

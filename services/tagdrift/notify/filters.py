@@ -26,7 +26,10 @@ class Filters:
         return (
             max(notice.count.before, notice.count.after) >= wanted.notify_min_size
             and (not wanted.notify_span or notice.span in wanted.notify_span)
-            and (not wanted.notify_topic or any(map(self._is_wanted, (notice.topic, *notice.related))))
+            and (
+                not wanted.notify_topic
+                or any(map(self._is_wanted, (notice.topic, *notice.related)))
+            )
             and (not self._regions or any(self._overlaps(place.id) for place in notice.touched()))
         )
 

@@ -4,11 +4,9 @@ import logging
 import time
 from collections.abc import Collection
 from contextlib import closing
-from importlib.resources import files
 from threading import Event
 from typing import Any
 
-import msgspec
 from kafka.errors import AuthorizationError, KafkaError
 
 from tagdrift import broker
@@ -18,6 +16,7 @@ from tagdrift.monitor.destinations import group_of
 from tagdrift.notify import messages
 from tagdrift.notify.filters import Filters
 from tagdrift.notify.notice import Notice, Place, read_notice
+from tagdrift.notify.sample import sample_alert
 from tagdrift.notify.stories import Told
 from tagdrift.notify.subscription import Subscription
 from tagdrift.notify.webhook import RefusedError, TryAgainError, Webhook
@@ -68,7 +67,7 @@ class Notifier:
         """Deals with one record, if it can. Returns how long to rest."""
         if (record := subscription.first(_POLL_MS)) is None:
             return 0
-        told = Told(self._tree, subscription.notes.values())
+        told = Told(self._tree, subscription.stories.values())
         if (notice := self._wanted(record)) is not None:
             is_due = self._settings.notify_every_alert or told.is_news(notice)
             if is_due and record.value != self._uncommitted:
@@ -108,7 +107,9 @@ class Notifier:
                 f" start; `--skip {notice.id}` passes over it"
             ) from None
         log.info("delivered alert %s", notice.id, extra={"alert": notice.id})
-        self._not_before_s = time.monotonic() + CHAT_INTERVAL_S * (self._settings.format() in _CHATS)
+        self._not_before_s = time.monotonic() + CHAT_INTERVAL_S * (
+            self._settings.format() in _CHATS
+        )
         self._retry_s = FIRST_RETRY_S
         return True
 
@@ -116,9 +117,7 @@ class Notifier:
 def send_sample(settings: Notifying) -> None:
     """One attempt, which needs no Kafka."""
     Filters(settings, load_geography(settings.geography).tree)  # a mistyped region shows now
-    sample = msgspec.json.decode((files(__package__) / "sample.json").read_bytes())
-    sample["id"] = f"test-{time.time_ns()}"  # receivers drop an id that they have seen
-    alert = msgspec.json.encode(sample)
+    alert = sample_alert()
     notice = read_notice(alert)
     Webhook(settings).post(notice.id, _body(settings, alert, notice, []))
 

@@ -9,7 +9,9 @@ from typing import Any
 from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition
 
 from tagdrift.broker import Topics, consumer
+from tagdrift.monitor.destinations import Note
 from tagdrift.settings.connection import Connection
+from tagdrift.stream.service import now_ms
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +24,7 @@ class Subscription(ConsumerRebalanceListener):
     """After any Kafka error, `close` it. It then connects again when it is next used."""
 
     def __init__(self, connection: Connection, group: str) -> None:
-        self.notes: dict[TopicPartition, str] = {}  # as last committed with each offset
+        self.stories: dict[TopicPartition, str] = {}  # as last committed with each offset
         self._connection, self._group = connection, group
         self._topic = Topics(connection.namespace).alerts
         self._waiting: deque[Any] = deque()
@@ -58,16 +60,16 @@ class Subscription(ConsumerRebalanceListener):
         self._waiting += chain.from_iterable(fetched.values())
         return self._waiting[0] if self._waiting else None
 
-    def commit(self, note: str) -> None:
+    def commit(self, stories: str) -> None:
         """The first record is done with."""
         record = self._waiting[0]
-        self._commit(TopicPartition(record.topic, record.partition), record.offset + 1, note)
+        self._commit(TopicPartition(record.topic, record.partition), record.offset + 1, stories)
         self._waiting.popleft()
 
     def close(self) -> None:
-        client, self._client, self._is_loaded = self._client, None, False
-        if client:
-            client.close(autocommit=False, timeout_ms=2000)
+        if self._client:
+            self._client.close(autocommit=False, timeout_ms=2000)
+        self._client, self._is_loaded = None, False
 
     def _connect(self) -> Any:
         return consumer(
@@ -85,15 +87,15 @@ class Subscription(ConsumerRebalanceListener):
             if not (committed := self._committed(partition)):
                 committed = self._commit(partition, self._starts.get(partition, 0), "")
             self._starts.pop(partition, None)  # if the commit vanishes, so has the topic
-            self.notes[partition] = committed.metadata or ""
+            self.stories[partition] = Note.decode(committed.metadata).stories
             self._client.seek(partition, committed.offset)
             log.info("delivering from offset %d of %s", committed.offset, self._topic)
 
     def _committed(self, partition: TopicPartition) -> OffsetAndMetadata | None:
         return self._client.committed(partition, metadata=True, timeout_ms=_TIMEOUT_MS)
 
-    def _commit(self, partition: TopicPartition, offset: int, note: str) -> OffsetAndMetadata:
-        committed = OffsetAndMetadata(offset, note, -1)
+    def _commit(self, partition: TopicPartition, offset: int, stories: str) -> OffsetAndMetadata:
+        committed = OffsetAndMetadata(offset, Note(now_ms(), stories).encode(), -1)
         self._client.commit({partition: committed}, timeout_ms=_TIMEOUT_MS)
-        self.notes[partition] = note
+        self.stories[partition] = stories
         return committed

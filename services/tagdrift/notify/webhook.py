@@ -83,7 +83,9 @@ class Webhook:
             said = await reply.content.read(2000)
         cause = f"{self._name} answered {reply.status} {self._quote(said.decode(errors='replace'))}"
         if reply.status >= 500 or reply.status in _MAY_PASS:
-            raise TryAgainError(cause.strip(), _asked_wait_s(reply.headers.get("Retry-After"), said))
+            raise TryAgainError(
+                cause.strip(), _asked_wait_s(reply.headers.get("Retry-After"), said)
+            )
         raise RefusedError(cause.strip())
 
     def _quote(self, text: str) -> str:

@@ -41,7 +41,9 @@ class Notifying(Struct, kw_only=True):
     notify_region: Annotated[
         list[str], Meta(description="Only moves into or out of these regions, by name, code or id.")
     ] = []
-    notify_span: Annotated[list[Span], Meta(description="Only these spans: day, hours, drift.")] = []
+    notify_span: Annotated[
+        list[Span], Meta(description="Only these spans: day, hours, drift.")
+    ] = []
     notify_min_size: Annotated[
         int, Meta(ge=0, description="Only alerts with this many authors, before or after.")
     ] = 0

@@ -49,7 +49,7 @@ def listen(x, connection):
         x.script += script
         listening = Listening(**{"x_url": x.url, "x_token": TOKEN} | settings)
         with pytest.raises(TagdriftError, match=ending) as caught:
-            rules = Rules(watch=list(watch))
+            rules = Rules(watch=list(watch), day_start=0)
             asyncio.run(listener.Listener(connection, listening, rules, x.clock).run())
         return str(caught.value)
 

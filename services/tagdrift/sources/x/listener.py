@@ -11,6 +11,7 @@ from kafka.errors import KafkaError
 
 from tagdrift import broker
 from tagdrift.errors import TagdriftError, UnavailableError
+from tagdrift.geo import load_geography
 from tagdrift.pipeline.calendar import MINUTE_MS, Calendar
 from tagdrift.settings.connection import Connection
 from tagdrift.settings.listening import Listening
@@ -60,7 +61,7 @@ class Listener:
             raise TagdriftError("set TAGDRIFT_X_TOKEN to the bearer token of your X app")
         self._connection, self._listening, self._clock = connection, listening, clock
         self._watchlist = Watchlist(rules, listening.x_filter)
-        self._calendar = Calendar(rules.timezone)
+        self._calendar = Calendar(rules, load_geography(rules.geography).night_utc_hours)
         self._backoff = Backoff()
         topic = broker.ensure_topics(connection).posts
         with reaching_redis(connection):
@@ -70,10 +71,12 @@ class Listener:
         self._producer = broker.producer(connection, max_block_ms=2000)
         self._outbox = Outbox(self._producer, topic)
 
-        midnight_ms = self._calendar.start_ms(self._calendar.day_of(clock.now_ms()))
+        day_start_ms = self._calendar.start_ms(self._calendar.day_of(clock.now_ms()))
         if not set(self._watchlist.queries) <= set(self._account.queries):
             # What is new on the watchlist has missed today so far.
-            self._account.accounted_ms = min(self._account.accounted_ms or midnight_ms, midnight_ms)
+            self._account.accounted_ms = min(
+                self._account.accounted_ms or day_start_ms, day_start_ms
+            )
         self._account.queries = self._watchlist.queries
         self._queued_ms = self._account.accounted_ms  # as far as the outbox accounts for
 
