@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
@@ -66,7 +66,7 @@ def build_tree(sources: Sources) -> TreeFile:
         centres,
         [county.population for county in counties],
         [
-            _utc_offset_hours(cities[index] or [_nearest(sources.cities, lonlat)])
+            utc_offset_hours(cities[index] or [_nearest(sources.cities, lonlat)])
             for index, lonlat in enumerate(lonlat_of(centres))
         ],
     )
@@ -80,7 +80,7 @@ def _by_county(places: list[Place]) -> dict[int, list[Place]]:
     return grouped
 
 
-def _slug(name: str) -> str:
+def slug(name: str) -> str:
     return "-".join(re.findall(r"\w+", name.lower()))
 
 
@@ -91,8 +91,8 @@ def _lineage(county: County, metro: Region | None) -> list[Region]:
         Region(county.fips, f"{name}, {county.state}", "county", county.state, "US"),
         *([metro] if metro else []),
         Region(county.state, county.state_name, "state", county.state, "US"),
-        Region(_slug(division), division, "division", None, "US"),
-        Region(_slug(region), region, "region", None, "US"),
+        Region(slug(division), division, "division", None, "US"),
+        Region(slug(region), region, "region", None, "US"),
         Region("US", "United States", "country", None, "US"),
     ]
 
@@ -131,7 +131,7 @@ def _metro_part(title: str, state: str, places: list[Place]) -> Region:
     name = f"{'-'.join([first, *twins])}, {state}"
     if not names and not states.startswith(state):
         name = f"{first} ({state} side)"
-    return Region(_slug(f"{first} {state}"), name, "metro", state, "US")
+    return Region(slug(f"{first} {state}"), name, "metro", state, "US")
 
 
 def _centre(county: County, cities: list[Place], zip_areas: list[Place]) -> NDArray[np.float64]:
@@ -148,11 +148,13 @@ def _nearest(places: list[Place], lonlat: NDArray[np.float64]) -> Place:
     return places[int(great_circle_km(lonlat[None], coordinates(places)).argmin())]
 
 
-def _utc_offset_hours(cities: list[Place]) -> float:
-    """Standard time where most of the county's townspeople live."""
+def utc_offset_hours(cities: list[Place]) -> float:
+    """Standard time where most of the townspeople live."""
     people: Counter[str] = Counter()
     for city in cities:
         people[city.timezone] += city.population
-    offset = datetime(2019, 1, 15, tzinfo=ZoneInfo(people.most_common(1)[0][0])).utcoffset()
-    assert offset is not None
-    return offset.total_seconds() / 3600
+    zone = ZoneInfo(people.most_common(1)[0][0])
+    winter = min(
+        datetime(2024, month, 15, tzinfo=zone).utcoffset() or timedelta() for month in (6, 12)
+    )
+    return winter.total_seconds() / 3600

@@ -53,8 +53,8 @@ class Sources:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self.countries = json.loads(self._text("geonames_countries.json.gz"))
-        provinces = json.loads(self._text("geonames_admin1.json.gz"))
+        self.countries = json.loads(self.text("geonames_countries.json.gz"))
+        provinces = json.loads(self.text("geonames_admin1.json.gz"))
         self.provinces: dict[str, str] = {row["code"]: row["name"] for row in provinces}
         self.counties = self._counties()
         self.shapes = np.array([county.shape for county in self.counties])
@@ -66,7 +66,7 @@ class Sources:
         self.townships = self._census("gaz2022_cousubs.csv.xz")
         self.zip_areas = self._census("gaz2022_zcta.csv.xz")
 
-    def _text(self, name: str) -> str:
+    def text(self, name: str) -> str:
         raw = (self._folder / name).read_bytes()
         if name.endswith(".xz"):
             raw = lzma.decompress(raw)
@@ -75,7 +75,7 @@ class Sources:
         return raw.decode()
 
     def _rows(self, name: str) -> list[dict[str, str]]:
-        return list(csv.DictReader(io.StringIO(self._text(name))))
+        return list(csv.DictReader(io.StringIO(self.text(name))))
 
     def _counties(self) -> list[County]:
         with tarfile.open(self._folder / "cb_2016_us_county_500k.tar.xz") as archive:

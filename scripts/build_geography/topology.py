@@ -1,62 +1,32 @@
-"""Simplified counties and states as TopoJSON, in which neighbours share each border."""
-
-from itertools import pairwise
-from typing import Any
+"""The simplified maps of `us` and `world`."""
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from scripts.build_geography.provinces import Province
 from scripts.build_geography.sources import County
+from tagdrift.geo.topojson import to_topojson
 
 TOLERANCE_DEGREES = 0.03
 STEPS_PER_DEGREE = 1000
 SMALLEST_ISLAND_SQUARE_DEGREES = 0.003
+WORLD_TOLERANCE_DEGREES = 0.12
 
-Vertex = tuple[int, ...]
 
-
-def build_topology(counties: list[County]) -> dict[str, Any]:
+def build_topology(counties: list[County]) -> bytes:
     shapes = _simplified(np.array([county.shape for county in counties]))
-    lines = shapely.line_merge(shapely.union_all(shapely.boundary(shapes)))
-    arcs = sorted(_vertices(line) for line in shapely.get_parts(lines))
-    arc_starting: dict[tuple[Vertex, Vertex], int] = {}
-    for index, arc in enumerate(arcs):
-        arc_starting[arc[0], arc[1]], arc_starting[arc[-1], arc[-2]] = index, ~index
-
-    def geometry(identifier: str, shape: shapely.Geometry) -> dict[str, Any]:
-        # d3-geo takes the inside of a ring to be on its right.
-        clockwise = shapely.get_parts(shapely.orient_polygons(shape, exterior_cw=True))
-        polygons = [
-            [
-                [arc_starting[step] for step in pairwise(_vertices(ring)) if step in arc_starting]
-                for ring in shapely.get_rings(polygon)
-            ]
-            for polygon in clockwise
-        ]
-        if len(polygons) == 1:
-            return {"type": "Polygon", "id": identifier, "arcs": polygons[0]}
-        return {"type": "MultiPolygon", "id": identifier, "arcs": polygons}
-
     state_of = np.array([county.state for county in counties])
-    layers = {
-        "counties": [
-            geometry(county.fips, shape) for county, shape in zip(counties, shapes, strict=True)
-        ],
-        "states": [
-            geometry(state, shapely.coverage_union_all(shapes[state_of == state]))
-            for state in np.unique(state_of).tolist()
-        ],
-    }
-    return {
-        "type": "Topology",
-        "transform": {"scale": [1 / STEPS_PER_DEGREE] * 2, "translate": [0, 0]},
-        "objects": {
-            name: {"type": "GeometryCollection", "geometries": geometries}
-            for name, geometries in layers.items()
-        },
-        "arcs": [np.diff(arc, axis=0, prepend=0).tolist() for arc in arcs],
-    }
+    states = np.unique(state_of).tolist()
+    united = np.array([shapely.coverage_union_all(shapes[state_of == state]) for state in states])
+    layers = {"counties": ([c.fips for c in counties], shapes), "states": (states, united)}
+    return to_topojson(layers, STEPS_PER_DEGREE)
+
+
+def build_world_topology(provinces: list[Province]) -> bytes:
+    shapes = shapely.transform([p.shape for p in provinces], lambda xy: xy * STEPS_PER_DEGREE)
+    layers = {"leaves": ([province.id for province in provinces], shapes)}
+    return to_topojson(layers, STEPS_PER_DEGREE, WORLD_TOLERANCE_DEGREES * STEPS_PER_DEGREE)
 
 
 def _simplified(shapes: NDArray[np.object_]) -> NDArray[np.object_]:
@@ -81,7 +51,3 @@ def _simplified(shapes: NDArray[np.object_]) -> NDArray[np.object_]:
     if not shapely.coverage_is_valid(snapped) or shapely.is_empty(snapped).any():
         raise ValueError("rounding broke the map: raise STEPS_PER_DEGREE")
     return snapped
-
-
-def _vertices(line: shapely.Geometry) -> list[Vertex]:
-    return [tuple(vertex) for vertex in shapely.get_coordinates(line).astype(int).tolist()]

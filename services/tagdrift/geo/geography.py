@@ -1,5 +1,6 @@
 """A geography: the regions that authors are counted in, and all that depends on which they are."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from tagdrift.geo.geotagger import Geotagger
     from tagdrift.geo.zones import Zones
 
+_NIGHT_HOUR = 3  # local standard time
+
 
 class Geography(ABC):
     """Get one from `load_geography`. Each of its larger parts loads when it is first used."""
@@ -27,10 +30,9 @@ class Geography(ABC):
     kind: Literal["us", "world", "country", "file"]
     country: str | None = None  # the ISO code, if it is one country
     tree: Tree
-    night_utc_hours: int  # when most people sleep, in hours after 00:00 UTC of the day then begun
-    scale_km: float  # a short move on this map; the narrowest window is three times as wide
     projection: Literal["albers_usa", "equal_earth", "local"]  # "local" faces the root's centre
     credit: str  # for the foot of a map
+    repairs: tuple[str, ...] = ()  # what was changed in the user's file, as sentences
 
     @abstractmethod
     def leaves_at(self, lon: NDArray[np.float64], lat: NDArray[np.float64]) -> NDArray[np.int32]:
@@ -45,9 +47,31 @@ class Geography(ABC):
     def topology(self) -> bytes:
         """TopoJSON in lon/lat, wound for d3-geo: its `leaves` are the exact ones, in order."""
 
-    @abstractmethod
+    @cached_property
+    def night_utc_hours(self) -> int:
+        """When most people sleep, in hours after 00:00 UTC of the day that then begins."""
+        people = self.tree.population[: self.tree.leaf_count] + 1e-9
+        return math.floor(_NIGHT_HOUR + 0.5 - np.average(self.tree.utc_offset_hours, 0, people))
+
+    @cached_property
+    def scale_km(self) -> float:
+        """A short move on this map; the narrowest window is three times as wide."""
+        from tagdrift.geo.windows import scale_km
+
+        return scale_km(self.tree)
+
+    @cached_property
+    def in_view(self) -> NDArray[np.bool_]:
+        """The exact leaves to fit a map to: all but far islands that few people live on."""
+        tree = self.tree
+        km = tree.distances_km([-1], np.arange(tree.exact_count))[0]
+        return km <= 3 * tree.quantile_of_people(km, 0.95) + self.scale_km
+
     def windows(self) -> Iterator[NDArray[np.intp]]:
         """The exact leaves of each window that the scan tests."""
+        from tagdrift.geo.windows import discs
+
+        return discs(self.tree, self.scale_km)
 
     def phrase(self, region: Region) -> str:
         """A region's name as it reads inside a sentence."""

@@ -1,45 +1,65 @@
-"""Points to counties: a raster answers most, and exact polygons answer where a border runs."""
+"""Points to leaves: a raster answers most, and exact polygons answer where a border runs."""
 
 import threading
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from tagdrift.geo.bundle import unpack
-from tagdrift.geo.regions import NO_COUNTY
+from tagdrift.geo.regions import NO_LEAF
 
 if TYPE_CHECKING:
     from tagdrift.geo.boundaries import Boundaries
 
-CELLS_PER_DEGREE = 64
-# The raster runs east from 180°W and north from the equator. Its outermost cells are all empty,
-# so points beyond it, and NaN, can be clamped to them.
-COLUMNS, ROWS = 360 * CELLS_PER_DEGREE, 72 * CELLS_PER_DEGREE
 TILE_BITS = 4
 TILE = 1 << TILE_BITS
 
 
-class GridFile(msgspec.Struct):
-    """A cell holds a county, NO_COUNTY, or the county count plus a row of `candidates`."""
+class Raster(NamedTuple):
+    """The extent of a bundled raster. It runs east from 180°W, and north from `south`."""
 
-    tile_at: memoryview  # uint16 [ROWS / TILE, COLUMNS / TILE]
-    tiles: memoryview  # int16 [distinct tiles, TILE, TILE]
-    candidates: memoryview  # int16 [rows, widest], each padded with NO_COUNTY
-    on_shore: memoryview  # bool [rows]: what no candidate holds there is US water
-    county_boxes: memoryview  # float64 [counties, 4]: west, south, east, north
+    prefix: str  # of its files' names
+    cells_per_degree: int
+    south: int
+    north: int
+    steps_per_degree: int  # of the polygons' vertices
+    shore_km: float  # a point this far out in the water still counts for the nearest leaf
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return (self.north - self.south) * self.cells_per_degree, 360 * self.cells_per_degree
+
+
+# The Census shoreline leaves piers and marinas up to about 620 m out in the water.
+US = Raster("", 64, 0, 72, 1_000_000, 1.0)
+# Natural Earth's is far rougher, and lacks much reclaimed land.
+WORLD = Raster("world-", 32, -90, 90, 1_000, 10.0)
+
+
+class GridFile(msgspec.Struct):
+    """Less one, a cell holds a leaf, NO_LEAF, or the number of leaves plus a row of `candidates`."""
+
+    tile_at: memoryview  # uint16 [rows / TILE, columns / TILE]
+    tiles: memoryview  # uint16 [distinct tiles, TILE, TILE]
+    candidates: memoryview  # int16 [rows, widest], each padded with NO_LEAF
+    on_shore: memoryview  # bool [rows]: what no candidate holds there is water
+    leaf_boxes: memoryview  # float64 [leaves, 4]: west, south, east, north
 
 
 class Grid:
-    """Finds the county of a point."""
+    """Finds the leaf of a point."""
 
-    def __init__(self) -> None:
-        stored = unpack("grid", GridFile)
-        self.county_boxes = np.frombuffer(stored.county_boxes, np.float64).reshape(-1, 4)
-        self._tile_at = np.frombuffer(stored.tile_at, np.uint16).reshape(ROWS // TILE, -1)
-        self._tiles = np.frombuffer(stored.tiles, np.int16).reshape(-1, TILE, TILE)
+    def __init__(self, raster: Raster) -> None:
+        self._raster = raster
+        stored = unpack(f"{raster.prefix}grid", GridFile)
+        self.leaf_boxes = np.frombuffer(stored.leaf_boxes, np.float64).reshape(-1, 4)
+        self._tile_at = np.frombuffer(stored.tile_at, np.uint16).reshape(
+            raster.shape[0] // TILE, -1
+        )
+        self._tiles = np.frombuffer(stored.tiles, np.uint16).reshape(-1, TILE, TILE)
         # Shapely drops the GIL, and a prepared polygon builds its index on first use.
         self._polygon_lock = threading.Lock()
         self._on_shore = np.frombuffer(stored.on_shore, bool)
@@ -47,38 +67,44 @@ class Grid:
         self._candidates = candidates.reshape(len(self._on_shore), -1)
 
     @cached_property
-    def _boundaries(self) -> "Boundaries":
+    def boundaries(self) -> "Boundaries":
         from tagdrift.geo.boundaries import Boundaries  # shapely is slow to import
 
-        return Boundaries()
+        return Boundaries(self._raster)
 
-    def counties(self, lon: NDArray[np.float64], lat: NDArray[np.float64]) -> NDArray[np.int16]:
-        x, y = _cell(lon + 180, COLUMNS), _cell(lat, ROWS)
+    def leaves_at(self, lon: NDArray[np.float64], lat: NDArray[np.float64]) -> NDArray[np.int32]:
+        raster = self._raster
+        x, y = (
+            self._cell(lon + 180, 360),
+            self._cell(lat - raster.south, raster.north - raster.south),
+        )
         tile = self._tile_at[y >> TILE_BITS, x >> TILE_BITS]
-        found: NDArray[np.int16] = self._tiles[tile, y & (TILE - 1), x & (TILE - 1)]
-        county_count = len(self.county_boxes)
-        rows = np.flatnonzero(found >= county_count)
+        found = self._tiles[tile, y & (TILE - 1), x & (TILE - 1)].astype(np.int32) - 1
+        found[~((np.abs(lon) <= 180) & (np.abs(lat) <= 90))] = NO_LEAF
+        leaf_count = len(self.leaf_boxes)
+        rows = np.flatnonzero(found >= leaf_count)
         if len(rows):
             with self._polygon_lock:
-                found[rows] = self._exactly(found[rows] - county_count, lon[rows], lat[rows])
+                found[rows] = self._exactly(found[rows] - leaf_count, lon[rows], lat[rows])
         return found
 
+    def _cell(self, degrees: NDArray[np.float64], extent: int) -> NDArray[np.intp]:
+        """Points beyond the raster, and NaN, go to its edge."""
+        cells_per_degree = self._raster.cells_per_degree
+        clamped = np.fmin(np.fmax(degrees, 0), extent - 1 / cells_per_degree)
+        return (clamped * cells_per_degree).astype(np.intp)
+
     def _exactly(
-        self, cells: NDArray[np.int16], lon: NDArray[np.float64], lat: NDArray[np.float64]
+        self, cells: NDArray[np.int32], lon: NDArray[np.float64], lat: NDArray[np.float64]
     ) -> NDArray[np.int16]:
         candidates = self._candidates.take(cells, axis=0)
-        found = self._boundaries.containing(candidates, lon, lat)
-        afloat = np.flatnonzero((found == NO_COUNTY) & self._on_shore[cells])
+        found = self.boundaries.containing(candidates, lon, lat)
+        afloat = np.flatnonzero((found == NO_LEAF) & self._on_shore[cells])
         if len(afloat):
-            found[afloat] = self._boundaries.beside(candidates[afloat], lon[afloat], lat[afloat])
+            found[afloat] = self.boundaries.beside(candidates[afloat], lon[afloat], lat[afloat])
         return found
 
 
 @cache
-def grid() -> Grid:
-    return Grid()
-
-
-def _cell(degrees: NDArray[np.float64], cells: int) -> NDArray[np.intp]:
-    clamped = np.fmin(np.fmax(degrees, 0), (cells - 1) / CELLS_PER_DEGREE)
-    return (clamped * CELLS_PER_DEGREE).astype(np.intp)
+def grid(raster: Raster) -> Grid:
+    return Grid(raster)

@@ -60,6 +60,15 @@ def assemble(leaves: Leaves, branches: list[Branch], decimals: int = 4) -> TreeF
     return TreeFile(regions, roles, parent, lon, lat, population, offsets)
 
 
+def with_roles(groups: list[tuple[Region, str]]) -> list[Branch]:
+    """Named regions and their parents' ids, as branches. The lowest serve as the areas."""
+    parents = {parent_id for _, parent_id in groups}
+    return [
+        Branch(region, "wide" if region.id in parents else "area", parent_id, coarse=True)
+        for region, parent_id in groups
+    ]
+
+
 def _somewhere_in(region: Region) -> Region:
     name = f"somewhere in {region.name}"
     return Region(f"{region.id}:somewhere", name, "somewhere", region.state, region.country)

@@ -34,7 +34,9 @@ class Outlines:
                 for rings in [leaf["arcs"]] if leaf["type"] == "Polygon" else leaf["arcs"]:
                     shell, *holes = map(self._ring, rings)
                     polygons.append(shapely.Polygon(shell, holes))
-            self._made[node] = shapely.orient_polygons(shapely.union_all(polygons))
+            # Simplified borders can cross each other.
+            whole = shapely.make_valid(polygons, method="structure", keep_collapsed=False)
+            self._made[node] = shapely.orient_polygons(shapely.union_all(whole))
         return self._made[node]
 
     def _ring(self, arcs: list[int]) -> Any:

@@ -96,6 +96,11 @@ class Tree:
         order, slices = self._runs
         return np.sort(order[slice(*slices[node])])
 
+    def quantile_of_people(self, values: NDArray[np.float64], share: float) -> float:
+        """The least of `values` [exact leaves] that `share` of the people are at or under."""
+        people = np.maximum(self.population[: self.exact_count], 1)
+        return float(np.quantile(values, share, weights=people, method="inverted_cdf"))
+
     @cached_property
     def lineages(self) -> NDArray[np.intp]:
         """[steps, leaves]: each leaf, its parent, and so on up; -1 once past the root."""
@@ -153,6 +158,15 @@ def lonlat_of(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
     """[..., 3] vectors of any length to [..., 2] degrees."""
     x, y, z = vectors.T
     return np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]).T
+
+
+def flattened_km(vectors: NDArray[np.float64], centre: NDArray[np.float64]) -> NDArray[np.float64]:
+    """[n, (east, north)] on the plane that keeps each point's distance and bearing from `centre`."""
+    lon, lat = lonlat_of(centre)
+    axes = unit_vectors(np.array([[lon + 90, 0], [lon, lat + 90], [lon, lat]]))
+    east, north, up = np.einsum("ax,nx->an", axes, vectors)
+    km, bearing = EARTH_RADIUS_KM * np.arctan2(np.hypot(east, north), up), np.arctan2(east, north)
+    return np.stack([km * np.sin(bearing), km * np.cos(bearing)], 1)
 
 
 def great_circle_km(a: NDArray[np.float64], b: NDArray[np.float64]) -> NDArray[np.float64]:

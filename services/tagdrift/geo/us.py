@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tagdrift.geo.bundle import DATA
 from tagdrift.geo.geography import Geography
-from tagdrift.geo.grid import grid
+from tagdrift.geo.grid import US, grid
 from tagdrift.geo.regions import Region, Tree, TreeFile
 
 if TYPE_CHECKING:
@@ -34,11 +34,11 @@ class UnitedStates(Geography):
         self.tree = Tree(msgspec.json.decode((DATA / "regions.json").read_bytes(), type=TreeFile))
 
     def leaves_at(self, lon: NDArray[np.float64], lat: NDArray[np.float64]) -> NDArray[np.int32]:
-        return grid().counties(lon, lat).astype(np.int32)
+        return grid(US).leaves_at(lon, lat)
 
     @property
     def leaf_boxes(self) -> NDArray[np.float64]:
-        return grid().county_boxes
+        return grid(US).leaf_boxes
 
     def topology(self) -> bytes:
         return topology().replace(b'"counties":', b'"leaves":', 1)
