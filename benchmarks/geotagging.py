@@ -14,7 +14,7 @@ import shapely
 
 from benchmarks.harness import SHARED_DATA, Row, timed
 from tagdrift.geo import NO_COUNTY, Geotagger, tree
-from tagdrift.geo.boundaries import Boundaries
+from tagdrift.geo.grid import US, grid
 from tagdrift.posts import read
 from tagdrift.settings.reading import Reading
 
@@ -43,7 +43,7 @@ def run() -> Iterator[Row]:
 
 def _points() -> Iterator[Row]:
     regions, geotagger = tree(), Geotagger()
-    shapes = Boundaries().shapes(np.arange(regions.exact_count, dtype=np.int16))
+    shapes = grid(US).boundaries.shapes(np.arange(regions.exact_count, dtype=np.int16))
     index = shapely.STRtree(shapes)
 
     def by_strtree(lonlat: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ SAME_PEOPLE = 0.75
 # Provinces are grouped where a country has this many of them for each GeoNames region.
 FINER = 1.5
 LEAST_GROUPED = 500_000  # townspeople; a smaller country is precise enough as it is
-RURAL_POWER = 0.25  # a town stands for country people, but far less than in proportion to its own
+SETTLED_DEGREES = 0.5
 # England has 150 provinces, so it alone is divided again, by Natural Earth's regions.
 ENGLAND = "GB.ENG"
 ENGLISH_REGIONS = {"East": "East of England"} | {
@@ -124,9 +124,11 @@ def _within(
 
 
 def _populations(provinces: list[Province], total: int) -> list[int]:
-    """Townspeople, and the rest of the country's people mostly where the small towns are."""
+    """Townspeople, and the rest of the country's people in step with them and the settled land."""
     urban = np.array([_people(province.towns) for province in provinces], float)
-    rural = np.array([1 + sum(t.population**RURAL_POWER for t in p.towns) for p in provinces])
+    # GeoNames lists every village of some provinces, so settled land is a better guide than towns.
+    settled = [len(np.unique(coordinates(p.towns) // SETTLED_DEGREES, axis=0)) for p in provinces]
+    rural = np.sqrt(urban * settled) + 1
     people = urban + max(total - urban.sum(), 1) * rural / rural.sum()
     return np.ceil(people / people.sum() * total).astype(int).tolist()
 

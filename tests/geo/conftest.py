@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tagdrift.geo import Geotagger, tree
-from tagdrift.geo.boundaries import Boundaries
+from tagdrift.geo.grid import US, grid
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def fips():
 
 @pytest.fixture(scope="session")
 def bundled_shapes():
-    return Boundaries().shapes(np.arange(tree().exact_count, dtype=np.int16))
+    return grid(US).boundaries.shapes(np.arange(tree().exact_count, dtype=np.int16))
 
 
 @pytest.fixture(scope="session")

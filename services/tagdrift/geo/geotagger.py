@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tagdrift.geo import names
 from tagdrift.geo.gazetteer import ABROAD, TOO_LARGE
-from tagdrift.geo.grid import grid
+from tagdrift.geo.grid import US, grid
 from tagdrift.geo.regions import KM_PER_DEGREE, NO_COUNTY
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class Geotagger:
     def points(self, lonlat: ArrayLike) -> NDArray[np.int16]:
         """The county of each of [n, 2] points; one just off a US shore gets the nearest."""
         lon, lat = np.asarray(lonlat, np.float64).reshape(-1, 2).T
-        return grid().counties(lon, lat)
+        return grid(US).leaves_at(lon, lat)
 
     def profiles(self, profiles: Sequence[str]) -> NDArray[np.int16]:
         """The county that each profile string names."""
@@ -83,11 +83,11 @@ class Geotagger:
         km = np.maximum(width * np.cos(np.radians(lat)), abs(north - south)) * KM_PER_DEGREE
         city_sized = km <= np.where(named == TOO_LARGE, SMALLEST_STATE_KM, LARGEST_CITY_KM)
         # A name beats the centre of its box, which may be at sea or over a county line.
-        left, bottom, right, top = grid().county_boxes.take(named, axis=0).T
+        left, bottom, right, top = grid(US).leaf_boxes.take(named, axis=0).T
         overlaps = (west <= right) & (east >= left) & (south <= top) & (north >= bottom)
         by_name = (named >= 0) & overlaps & (km > VENUE_KM) & city_sized
         county = np.where(by_name, named, np.int16(NO_COUNTY))
         rows = np.flatnonzero(city_sized & ~by_name)
         if len(rows):
-            county[rows] = grid().counties(west[rows] + width[rows] / 2, lat[rows])
+            county[rows] = grid(US).leaves_at(west[rows] + width[rows] / 2, lat[rows])
         return county, city_sized

@@ -40,7 +40,7 @@ WORLD = Raster("world-", 32, -90, 90, 1_000, 10.0)
 
 
 class GridFile(msgspec.Struct):
-    """Less one, a cell holds a leaf, NO_LEAF, or the number of leaves plus a row of `candidates`."""
+    """Less one, a cell holds a leaf, NO_LEAF, or the leaf count plus a row of `candidates`."""
 
     tile_at: memoryview  # uint16 [rows / TILE, columns / TILE]
     tiles: memoryview  # uint16 [distinct tiles, TILE, TILE]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tagdrift.geo.bundle import unpack
 from tagdrift.geo.coordinates import written_point
 from tagdrift.geo.gazetteer import TOO_LARGE, Gazetteer, misspelling_key, plain_lines
-from tagdrift.geo.grid import grid
+from tagdrift.geo.grid import US, grid
 from tagdrift.geo.regions import NO_COUNTY
 from tagdrift.geo.sentences import Sentence
 
@@ -111,6 +111,6 @@ def profiles(texts: list[str]) -> list[int]:
         counties.append(county)
     if points:
         lon, lat = np.array(list(points.values())).T
-        for row, county in zip(points, grid().counties(lon, lat).tolist(), strict=True):
+        for row, county in zip(points, grid(US).leaves_at(lon, lat).tolist(), strict=True):
             counties[row] = county
     return counties

@@ -161,7 +161,7 @@ def lonlat_of(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def flattened_km(vectors: NDArray[np.float64], centre: NDArray[np.float64]) -> NDArray[np.float64]:
-    """[n, (east, north)] on the plane that keeps each point's distance and bearing from `centre`."""
+    """[n, (east, north)] on the plane that keeps distances and bearings from `centre`."""
     lon, lat = lonlat_of(centre)
     axes = unit_vectors(np.array([[lon + 90, 0], [lon, lat + 90], [lon, lat]]))
     east, north, up = np.einsum("ax,nx->an", axes, vectors)

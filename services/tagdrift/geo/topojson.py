@@ -68,7 +68,7 @@ def _geometry(id: str, polygons: list[Any]) -> dict[str, Any]:
 
 
 def _visible_polygons(shapes: Shapes, tolerance: float) -> tuple[Shapes, NDArray[np.intp]]:
-    """Valid polygons on whole steps, and whose each is. An islet stays only if it is the largest."""
+    """Valid polygons on whole steps, and whose each is. Islets go, unless they are the largest."""
     parts, owner = shapely.get_parts(shapes, return_index=True)
     parts = shapely.transform(parts, np.round)
     broken = ~shapely.is_valid(parts)
