@@ -39,9 +39,9 @@ class Connection(Struct, kw_only=True):
     kafka_mechanism: Annotated[
         Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"], Meta(description="SASL mechanism.")
     ] = "SCRAM-SHA-512"
-    redis: Annotated[str, Meta(description="Redis URL: redis://, or rediss:// for TLS.")] = (
-        "redis://127.0.0.1:6379/0"
-    )
+    redis: Annotated[
+        str, Meta(description="Redis URL; rediss:// for TLS. May list nodes: redis://A:1,B:1/0.")
+    ] = "redis://127.0.0.1:6379/0"
     redis_password: Annotated[
         str, Meta(description="Redis password, unless the URL has it. Prefer the variable.")
     ] = ""
@@ -61,7 +61,7 @@ class Connection(Struct, kw_only=True):
             raise ValueError("kafka_username: goes together with kafka_password")
         if (self.kafka_ca_file or self.kafka_cert_file) and not self.kafka_tls:
             raise ValueError("kafka_tls: must be on to use kafka_ca_file or kafka_cert_file")
-        if not _is_redis_url(self.redis):
+        if not self._has_redis_url():
             raise ValueError(
                 "redis: expected redis[s]://HOST:PORT/DB; percent-encode a password in the URL"
             )
@@ -78,17 +78,19 @@ class Connection(Struct, kw_only=True):
         """Host and port, fit to be shown."""
         return urlsplit(self.redis).netloc.rpartition("@")[2]
 
+    def redis_nodes(self) -> list[tuple[str, int]]:
+        nodes = [urlsplit(f"//{node}") for node in self.redis_address().split(",")]
+        return [(node.hostname or "", 6379 if node.port is None else node.port) for node in nodes]
+
     def secrets(self) -> list[str]:
         """What must never be shown."""
         in_url = urlsplit(self.redis).password or ""
         return [s for s in (self.kafka_password, self.redis_password, in_url, unquote(in_url)) if s]
 
-
-def _is_redis_url(text: str) -> bool:
-    try:
-        url = urlsplit(text)
-        has_address = bool(url.hostname) and url.port != 0
-    except ValueError:
-        return False
-    is_plain = re.fullmatch(r"(/\d*)?", url.path) and not url.query and not url.fragment
-    return text.startswith(("redis://", "rediss://")) and has_address and bool(is_plain)
+    def _has_redis_url(self) -> bool:
+        try:
+            url, has_nodes = urlsplit(self.redis), all(map(all, self.redis_nodes()))
+        except ValueError:
+            return False
+        is_plain = re.fullmatch(r"(/\d*)?", url.path) and not url.query and not url.fragment
+        return self.redis.startswith(("redis://", "rediss://")) and has_nodes and bool(is_plain)

@@ -1,213 +1,296 @@
-"""The pipeline's store on one Redis. Every write is one Lua script, so all or nothing.
+"""The pipeline's store on Redis: stored format 2.
 
-Keys, each after `NAMESPACE:`; a day is written as its ordinal:
+Keys with one hash tag form a slot. A slot lies on one node, so it is written atomically and rolls
+back as a whole. Each key begins with `NAMESPACE:`; a day is written as its ordinal, and a period as
+its number.
 
-    open               set of days that have chunks
-    lanes:DAY          set of an open day's lanes
-    chunks:DAY:LANE    list of chunks
-    closed             sorted set of days, scored by when each closed (ms)
-    blobs:DAY          hash of a closed day's blobs
-    texts:DAY          hash of texts; the only key that expires
-    deleted            sorted set of post keys, scored by the day their notice came
-    partitions, totals, marks, shape      hashes of the ledger
+    shape                    hash: the format, and the settings that frames depend on, as JSON
+    geography:FINGERPRINT    the geography's bytes
+
+    {pN}:                    open data of Kafka partition N, written with its offset
+      marks                  hash: `progress` (JSON of a Progress); `closed`, the last day dropped
+      open                   set of days that have chunks
+      lanes:DAY              hash: the bytes in each lane
+      chunks:DAY:LANE        list of chunks
+      texts:DAY              hash of the batches' texts
+      starts                 hash: for each day, the progress before its first chunk
+      deleted                sorted set of post keys, scored by the day that their notice came
+
+    {sN}: and {main}:        what steps made for shard N, and for no shard
+      marks                  hash: each step's last period, as `PERIOD BASIS` (see state.py)
+      days                   set of days that have blobs or texts
+      blobs:DAY, texts:DAY   hashes; texts are the only keys that expire
+
+    {main}: alone
+      marks                  also the figures that `state.read_state` names
+      partitions             hash: for each partition ever read, the period ended before it joined
+      closed                 sorted set of days, scored by when each closed (ms)
+
+    every slot
+      fences                 sorted set of scorers, scored by when their turn began (see turn.py)
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime
 from itertools import chain
-from typing import Any
 
-from redis import Redis
-from redis.client import Pipeline
-from redis.exceptions import WatchError
-
-from tagdrift.errors import UnavailableError
-from tagdrift.pipeline.store import Writes
+from tagdrift.pipeline.store import Blob, Writes
+from tagdrift.store.connect import Client
+from tagdrift.store.slots import (
+    MAIN,
+    SHARD_SLOTS,
+    Argument,
+    Script,
+    Slots,
+    pairs,
+    partition_slot,
+    shard_slot,
+)
 
 TEXT_LIFE_MS = 86_400_000
 _PAGE = 256
+_PAGE_BYTES = 1 << 20
 
-# Scripts read their arguments as a stream. Redis refuses a script for want of memory only at its
-# first write, so none is ever half applied.
-_PRELUDE = f"""
-local at, prefix = 1, ARGV[1]
-local function take() at = at + 1; return ARGV[at] end
-local function closed_at(day) return redis.call('ZSCORE', prefix .. 'closed', day) end
-local function raise_mark(name, value)
-    return tonumber(value) > tonumber(redis.call('HGET', prefix .. 'marks', name) or 0)
-        and redis.call('HSET', prefix .. 'marks', name, value)
-end
-local function keep(day)
-    for _ = 1, take() do redis.call('HSET', prefix .. 'blobs:' .. day, take(), take()) end
-    for _ = 1, take() do redis.call('HSET', prefix .. 'texts:' .. day, take(), take()) end
-    local deadline = string.format('%d', closed_at(day) + {TEXT_LIFE_MS})
-    redis.call('PEXPIREAT', prefix .. 'texts:' .. day, deadline)
-end
-local function append()
+APPEND = """
+local open, starts, deleted, closed = key(), key(), key(), tonumber(mark('closed')) or 0
+for _ = 1, take() do
+    local day, lanes, texts = take(), key(), key()
+    local is_open = tonumber(day) > closed
+    redis.call('HSETNX', starts, day, mark('progress'))
     for _ = 1, take() do
-        local day, lane, data = take(), take(), take()
-        if not closed_at(day) then
-            redis.call('RPUSH', prefix .. 'chunks:' .. day .. ':' .. lane, data)
-            redis.call('SADD', prefix .. 'lanes:' .. day, lane)
-            redis.call('SADD', prefix .. 'open', day)
+        local chunks, lane, data = key(), take(), take()
+        if is_open then
+            redis.call('RPUSH', chunks, data)
+            redis.call('HINCRBY', lanes, lane, #data)
+            redis.call('SADD', open, day)
         end
     end
     for _ = 1, take() do
-        local day, name, data = take(), take(), take()
-        if not closed_at(day) then redis.call('HSET', prefix .. 'texts:' .. day, name, data) end
+        local name, data = take(), take()
+        if is_open then redis.call('HSET', texts, name, data) end
     end
-    local today = take()
-    for _ = 1, take() do redis.call('ZADD', prefix .. 'deleted', today, take()) end
+end
+local today = take()
+for _ = 1, take() do redis.call('ZADD', deleted, today, take()) end
+"""
+
+PUT = """
+local days = key()
+for _ = 1, take() do
+    redis.call('SADD', days, take())
+    fill(key())
+    fill(key())
 end
 """
 
-_EVEN_IF_FULL = "#!lua flags=allow-oom"
+UNLINK = "for at = keys_taken + 1, #KEYS do redis.call('UNLINK', KEYS[at]) end"
 
 _CLOSE = """
-local day = take()
-if closed_at(day) then return end
-local now = redis.call('TIME')
-redis.call('ZADD', prefix .. 'closed', now[1] * 1000 + math.floor(now[2] / 1000), day)
-raise_mark('closed', day)
-keep(day)
-for _, lane in ipairs(redis.call('SMEMBERS', prefix .. 'lanes:' .. day)) do
-    redis.call('UNLINK', prefix .. 'chunks:' .. day .. ':' .. lane)
-end
-redis.call('DEL', prefix .. 'lanes:' .. day)
-redis.call('SREM', prefix .. 'open', day)
+local closed, day, now = key(), take(), redis.call('TIME')
+redis.call('ZADD', closed, 'NX', now[1] * 1000 + math.floor(now[2] / 1000), day)
+return redis.call('ZSCORE', closed, day)
 """
-
-_PUT = "local day = take(); if closed_at(day) then keep(day) end"
-
+_EXPIRE = "redis.call('PEXPIREAT', key(), take())"
+_SEAL = "raise('closed', take()); return redis.call('HKEYS', key())"
+_REMOVE = "local from, by = key(), take(); for _ = 1, take() do redis.call(by, from, take()) end\n"
 _DROP_TEXTS = """
-local key = prefix .. 'texts:' .. take()
-for _ = 1, take() do redis.call('HDEL', key, take()) end
-"""
-
-_PRUNE = """
-local before = tonumber(take())
-for _, day in ipairs(redis.call('ZRANGE', prefix .. 'closed', 0, -1)) do
-    if tonumber(day) < before then
-        redis.call('UNLINK', prefix .. 'blobs:' .. day, prefix .. 'texts:' .. day)
-        redis.call('ZREM', prefix .. 'closed', day)
-    end
+local texts, kept = key(), {}
+for _ = 1, take() do
+    local name = take()
+    kept[name] = redis.call('HEXISTS', texts, name) == 1 or nil
+end
+if not next(kept) then return redis.call('UNLINK', texts) end
+for _, name in ipairs(redis.call('HKEYS', texts)) do
+    if not kept[name] then redis.call('HDEL', texts, name) end
 end
 """
-
-Argument = bytes | str | int
 
 
 class RedisStore:
-    """A `pipeline.store.Store`. One thread may write through it; any number may read."""
+    """A `pipeline.store.Store`. Days close in order. Threads may share it."""
 
-    def __init__(self, client: Redis, namespace: str) -> None:
-        self.client: Any = client  # redis-py types every reply as possibly awaitable
-        self.prefix = f"{namespace}:"
-        self._watch: Pipeline | None = None
+    def __init__(self, client: Client, namespace: str) -> None:
+        self.client, self.slots = client, Slots(client, namespace)
 
     def append(self, writes: Writes) -> None:
-        self.run("append()", *write_arguments(writes))
+        """To partition 0, with no offset. Ingest uses `progress.advance`."""
+        self.client.hsetnx(self.slots.key(MAIN, "partitions"), 0, 0)
+        self.slots.run(append_script(0, writes))
 
     def open_days(self) -> list[date]:
-        return _days(self.client.smembers(f"{self.prefix}open"))
+        return days_in(chain(*self._ask(self._partition_slots(), "SMEMBERS", "open")))
 
-    def chunks(self, day: date, lane: str) -> Iterator[bytes]:
-        key = f"{self.prefix}chunks:{day.toordinal()}:{lane}"
-        start = 0
-        while True:
-            page = self.client.lrange(key, start, start + _PAGE - 1)
-            yield from page
-            if len(page) < _PAGE:
-                return
-            start += _PAGE
+    def lanes(self, day: date) -> set[str]:
+        return {lane for sizes in self._lane_bytes(day).values() for lane in sizes}
 
-    def close(self, day: date, blobs: Mapping[str, bytes]) -> None:
-        self.run(_CLOSE, day.toordinal(), *pairs(blobs), *pairs({}))
+    def chunks(self, day: date, lanes: Sequence[str]) -> Iterator[bytes]:
+        small: list[list[Argument]] = []  # lanes that are read whole, many to a round trip
+        small_bytes = 0
+        for slot, sizes in self._lane_bytes(day).items():
+            for lane in sizes.keys() & lanes:
+                key = self.slots.key(slot, f"chunks:{day.toordinal()}:{lane}")
+                if sizes[lane] > _PAGE_BYTES:
+                    yield from self._pages(key, sizes[lane])
+                    continue
+                small.append(["LRANGE", key, 0, -1])
+                if (small_bytes := small_bytes + sizes[lane]) > _PAGE_BYTES:
+                    yield from chain(*self.slots.send(small))
+                    small, small_bytes = [], 0
+        yield from chain(*self.slots.send(small))
+
+    def get(self, day: date, blobs: Sequence[Blob]) -> list[bytes | None]:
+        name = f"blobs:{day.toordinal()}"
+        return self.slots.send(
+            ("HGET", self.slots.key(shard_slot(blob.shard), name), blob.name) for blob in blobs
+        )
+
+    def put(self, day: date, blobs: Mapping[Blob, bytes], texts: Mapping[str, bytes]) -> None:
+        by_slot = _by_slot(blobs)
+        self.slots.run(
+            *(
+                put_script(
+                    slot,
+                    {day: {blob.name: blobs[blob] for blob in by_slot[slot]}},
+                    {day: texts if slot == MAIN else {}},
+                )
+                for slot in {MAIN, *by_slot}
+            )
+        )
+        if closed_ms := self.client.zscore(self.slots.key(MAIN, "closed"), day.toordinal()):
+            self._expire([MAIN], day, closed_ms)
+
+    def drop(self, day: date, blobs: Sequence[Blob]) -> None:
+        self.slots.run(
+            *(
+                _remove(slot, "HDEL", f"blobs:{day.toordinal()}", [blob.name for blob in own])
+                for slot, own in _by_slot(blobs).items()
+            )
+        )
+
+    def close(self, day: date) -> None:
+        number, partitions = day.toordinal(), self._partition_slots()
+        [closed_ms] = self.slots.run(Script(MAIN, _CLOSE, ["closed"], [number]))
+        self._expire(self._text_slots(day), day, float(closed_ms))
+        sealing = (Script(slot, _SEAL, [f"lanes:{number}"], [number]) for slot in partitions)
+        self.slots.run(
+            *(
+                _remove(slot, "SREM", "open", [number], unlink=lane_keys(number, lanes))
+                for slot, lanes in zip(partitions, self.slots.run(*sealing), strict=True)
+                if lanes
+            )
+        )
 
     def closed_days(self) -> list[date]:
-        return _days(self.client.zrange(f"{self.prefix}closed", 0, -1))
-
-    def get(self, day: date, name: str) -> bytes | None:
-        return self.client.hget(f"{self.prefix}blobs:{day.toordinal()}", name)
-
-    def put(self, day: date, blobs: Mapping[str, bytes], texts: Mapping[str, bytes]) -> None:
-        self.run(_PUT, day.toordinal(), *pairs(blobs), *pairs(texts))
+        return days_in(self.client.zrange(self.slots.key(MAIN, "closed"), 0, -1))
 
     def texts(self, day: date, names: Sequence[str]) -> Iterator[bytes | None]:
-        key = f"{self.prefix}texts:{day.toordinal()}"
-        for start in range(0, len(names), _PAGE):
-            yield from self.client.hmget(key, names[start : start + _PAGE])
-
-    def drop_texts(self, day: date, keep: Sequence[str]) -> None:
-        held = self.client.hkeys(f"{self.prefix}texts:{day.toordinal()}")
-        names = list(set(held) - {name.encode() for name in keep})
+        slots = self._text_slots(day) if names else []
         for start in range(0, len(names), _PAGE):
             page = names[start : start + _PAGE]
-            self.run(_DROP_TEXTS, day.toordinal(), len(page), *page)
+            replies = self._ask(slots, "HMGET", f"texts:{day.toordinal()}", *page)
+            for at in range(len(page)):
+                yield next((reply[at] for reply in replies if reply[at] is not None), None)
+
+    def drop_texts(self, day: date, keep: Sequence[str]) -> None:
+        key, names = f"texts:{day.toordinal()}", [len(keep), *keep]
+        self.slots.run(*(Script(slot, _DROP_TEXTS, [key], names) for slot in self._text_slots(day)))
 
     def deleted(self, keys: Sequence[int]) -> list[bool]:
         if not len(keys):
             return []
-        days = self.client.zmscore(f"{self.prefix}deleted", [int(key) for key in keys])
-        return [day is not None for day in days]
+        replies = self._ask(self._partition_slots(), "ZMSCORE", "deleted", *map(int, keys))
+        return [any(reply[at] is not None for reply in replies) for at in range(len(keys))]
 
     def prune(self, before: date) -> None:
-        self.run(_PRUNE, before.toordinal())
+        if days := [day.toordinal() for day in self.closed_days() if day < before]:
+            self.slots.run(
+                *(_remove(slot, "HDEL", "starts", days) for slot in self._partition_slots()),
+                *(forget_script(slot, days) for slot in (*SHARD_SLOTS, MAIN)),
+            )
+            self.slots.run(_remove(MAIN, "ZREM", "closed", days))
 
-    @contextmanager
-    def unbroken(self) -> Iterator[None]:
-        """Refuse the block's writes once Redis has been restarted, restored or failed over.
+    def _partition_slots(self) -> list[str]:
+        numbers = self.client.hkeys(self.slots.key(MAIN, "partitions"))
+        return [partition_slot(int(number)) for number in numbers]
 
-        Work that reads in many steps could otherwise mix two histories and store the mixture.
-        Each of those events breaks a WATCH, and the key that we watch is never written.
-        The block may write to a full Redis: closing and pruning days is what makes room.
-        """
-        self._watch = self._new_watch()
-        try:
-            yield
-        finally:
-            watch, self._watch = self._watch, None
-            watch.reset()
+    def _text_slots(self, day: date) -> list[str]:
+        slots = [MAIN, *SHARD_SLOTS, *self._partition_slots()]
+        found = self._ask(slots, "EXISTS", f"texts:{day.toordinal()}")
+        return [slot for slot, exists in zip(slots, found, strict=True) if exists]
 
-    def confirm(self) -> None:
-        """Raise unless everything read since `unbroken` began came from one history."""
-        self.run("")
+    def _lane_bytes(self, day: date) -> dict[str, dict[str, int]]:
+        slots = self._partition_slots()
+        replies = self._ask(slots, "HGETALL", f"lanes:{day.toordinal()}")
+        return {
+            slot: {lane.decode(): int(size) for lane, size in sizes.items()}
+            for slot, sizes in zip(slots, replies, strict=True)
+        }
 
-    def run(self, script: str, *arguments: Argument) -> Any:
-        """Run Lua that may use the prelude's functions."""
-        if self._watch is None:
-            return self.client.eval(_PRELUDE + script, 0, self.prefix, *arguments)
-        # EXEC ends a watch, so the next begins first. The script then takes that one's connection,
-        # which is never silently replaced; inside MULTI a full Redis would refuse it.
-        ending, self._watch = self._watch, self._new_watch()
-        try:
-            ending.execute()
-            return self._watch.eval(_EVEN_IF_FULL + _PRELUDE + script, 0, self.prefix, *arguments)
-        except WatchError:
-            raise UnavailableError("Redis was restarted or restored during the work") from None
+    def _pages(self, key: str, size_bytes: int) -> Iterator[bytes]:
+        length = self.client.llen(key)
+        page = max(length * _PAGE_BYTES // size_bytes, 1)
+        for start in range(0, length, page):
+            yield from self.client.lrange(key, start, start + page - 1)
 
-    def _new_watch(self) -> Pipeline:
-        watch = self.client.pipeline()
-        watch.watch(f"{self.prefix}shape")
-        return watch
+    def _expire(self, slots: Iterable[str], day: date, closed_ms: float) -> None:
+        key, deadline_ms = f"texts:{day.toordinal()}", int(closed_ms) + TEXT_LIFE_MS
+        self.slots.run(*(Script(slot, _EXPIRE, [key], [deadline_ms]) for slot in slots))
+
+    def _ask(self, slots: Iterable[str], command: str, name: str, *rest: Argument) -> list[Client]:
+        return self.slots.send((command, self.slots.key(slot, name), *rest) for slot in slots)
 
 
-def write_arguments(writes: Writes) -> Iterator[Argument]:
-    """What the prelude's `append()` takes."""
-    for pieces in (writes.chunks, writes.texts):
-        yield len(pieces)
-        for day, name, data in pieces:
-            yield from (day.toordinal(), name, data)
-    yield datetime.now(UTC).toordinal()
-    yield len(writes.deleted)
-    yield from map(int, writes.deleted)
+def append_script(partition: int, writes: Writes) -> Script:
+    by_day: dict[int, Writes] = defaultdict(Writes)
+    for chunk in writes.chunks:
+        by_day[chunk.day.toordinal()].chunks.append(chunk)
+    for text in writes.texts:
+        by_day[text.day.toordinal()].texts.append(text)
+    keys = ["open", "starts", "deleted"]
+    arguments: list[Argument] = [len(by_day)]
+    for day, own in by_day.items():
+        keys += [f"lanes:{day}", f"texts:{day}", *(f"chunks:{day}:{c.lane}" for c in own.chunks)]
+        arguments.append(day)
+        for pieces in (own.chunks, own.texts):
+            arguments += [len(pieces), *chain.from_iterable(piece[1:] for piece in pieces)]
+    arguments += [datetime.now(UTC).toordinal(), len(writes.deleted), *map(int, writes.deleted)]
+    return Script(partition_slot(partition), APPEND, keys, arguments, needs_room=True)
 
 
-def pairs(table: Mapping[str, Argument]) -> list[Argument]:
-    """A table as a script takes it: its size, then names and values."""
-    return [len(table), *chain.from_iterable(table.items())]
+def put_script(
+    slot: str, blobs: Mapping[date, Mapping[str, bytes]], texts: Mapping[date, Mapping[str, bytes]]
+) -> Script:
+    days, keys = {*blobs, *texts}, ["days"]
+    arguments: list[Argument] = [len(days)]
+    for day in days:
+        keys += [f"blobs:{day.toordinal()}", f"texts:{day.toordinal()}"]
+        arguments += [day.toordinal(), *pairs(blobs.get(day, {})), *pairs(texts.get(day, {}))]
+    return Script(slot, PUT, keys, arguments)
 
 
-def _days(ordinals: Sequence[bytes]) -> list[date]:
-    return sorted(date.fromordinal(int(ordinal)) for ordinal in ordinals)
+def forget_script(slot: str, days: Sequence[int]) -> Script:
+    """Removes what steps made of these days."""
+    keys = [f"{kind}:{day}" for day in days for kind in ("blobs", "texts")]
+    return _remove(slot, "SREM", "days", days, unlink=keys)
+
+
+def lane_keys(day: int, lanes: Iterable[bytes]) -> list[str]:
+    return [f"lanes:{day}", *(f"chunks:{day}:{lane.decode()}" for lane in lanes)]
+
+
+def days_in(ordinals: Iterable[bytes]) -> list[date]:
+    return sorted({date.fromordinal(int(ordinal)) for ordinal in ordinals})
+
+
+def _remove(
+    slot: str, command: str, key: str, members: Sequence[Argument], unlink: Sequence[str] = ()
+) -> Script:
+    return Script(slot, _REMOVE + UNLINK, [key, *unlink], [command, len(members), *members])
+
+
+def _by_slot(blobs: Iterable[Blob]) -> dict[str, list[Blob]]:
+    by_slot = defaultdict(list)
+    for blob in blobs:
+        by_slot[shard_slot(blob.shard)].append(blob)
+    return by_slot
