@@ -10,10 +10,10 @@ import sys
 from pathlib import Path
 
 from kafka import KafkaProducer
+from tagdrift.store.ledger import Ledger
 
 from tagdrift.cli import main
 from tagdrift.pipeline import Scoring, closing
-from tagdrift.store.ledger import Ledger
 from tagdrift.store.redis import RedisStore
 
 TRAPS = Path(os.environ["CHAOS_TRAPS"])

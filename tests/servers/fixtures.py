@@ -44,6 +44,14 @@ def redis_server(tmp_path_factory):
         yield server
 
 
+@pytest.fixture(scope="session")
+def redis_cluster(tmp_path_factory):
+    from tests.servers.redis_server import RedisCluster
+
+    with skipping_if_missing(), RedisCluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        yield cluster
+
+
 @pytest.fixture
 def connection(kafka, redis_server):
     """A fresh namespace on the shared servers, which are restarted if a test left them down."""

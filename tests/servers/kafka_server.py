@@ -1,15 +1,23 @@
-"""Apache Kafka as one KRaft node, run from its makers' jars."""
+"""Apache Kafka as one KRaft node or three, run from its makers' jars."""
 
 import hashlib
 import subprocess
 import tempfile
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from pathlib import Path
 
 from tagdrift.broker import admin
 from tagdrift.errors import UnavailableError
 from tagdrift.settings.connection import Connection
-from tests.servers.process import CACHE, MissingProgramError, Server, find_program, free_port
+from tests.servers.process import (
+    CACHE,
+    MissingProgramError,
+    Server,
+    find_program,
+    free_port,
+    wait_until,
+)
 
 POM = Path(__file__).with_name("pom.xml")
 COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
@@ -65,6 +73,7 @@ class KafkaServer(Server):
         self.address = f"127.0.0.1:{self.port}"
         self.secure_address = f"127.0.0.1:{free_port()}"
         self.controller_address = f"127.0.0.1:{free_port()}"
+        self.properties = {}  # in place of the usual ones
 
     def command(self):
         java = [find_program("java"), *QUICK_JVM, "-cp", f"{kafka_jars()}/*"]
@@ -106,6 +115,7 @@ class KafkaServer(Server):
             "listener.security.protocol.map": (
                 "PLAIN:PLAINTEXT,CONTROLLER:PLAINTEXT,SECURE:SASL_SSL"
             ),
+            **self.properties,
         }
 
     def is_ready(self):
@@ -114,3 +124,49 @@ class KafkaServer(Server):
         except UnavailableError:
             return False
         return True
+
+
+class KafkaCluster:
+    """Three nodes, each a broker and a controller, with three replicas of everything."""
+
+    def __init__(self, folder):
+        self.nodes = {number: KafkaServer(folder / str(number)) for number in (1, 2, 3)}
+        self.address = ",".join(node.address for node in self.nodes.values())
+        voters = ",".join(f"{n}@{node.controller_address}" for n, node in self.nodes.items())
+        for number, node in self.nodes.items():
+            node.properties = {
+                "node.id": number,
+                "controller.quorum.voters": voters,
+                "default.replication.factor": 3,
+                "min.insync.replicas": 2,
+                "offsets.topic.replication.factor": 3,
+                "transaction.state.log.replication.factor": 3,
+                "transaction.state.log.min.isr": 2,
+            }
+
+    def partitions(self, *topics):
+        with closing(admin(Connection(kafka=self.address))) as client:
+            described = client.describe_topics(list(topics) or None)
+        return [partition for topic in described for partition in topic["partitions"]]
+
+    def leader(self, topic):
+        """The node that leads partition 0."""
+        [first] = (p for p in self.partitions(topic) if p["partition_index"] == 0)
+        return self.nodes.get(first["leader_id"])
+
+    def wait_until_in_step(self):
+        wait_until(lambda: all(len(p["isr_nodes"]) == 3 for p in self.partitions()), 120)
+
+    def __enter__(self):
+        try:
+            with ThreadPoolExecutor() as pool:  # none is ready until two have met
+                list(pool.map(KafkaServer.start, self.nodes.values()))
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        for node in self.nodes.values():
+            if node.process:
+                node.kill()

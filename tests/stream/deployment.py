@@ -8,11 +8,11 @@ from contextlib import closing
 from pathlib import Path
 
 from kafka import KafkaConsumer, TopicPartition
+from tagdrift.store.ledger import Ledger
 
 from tagdrift.broker import Topics
 from tagdrift.pipeline import SHARDS
 from tagdrift.store.connect import connect
-from tagdrift.store.ledger import Ledger
 from tagdrift.store.redis import RedisStore
 from tests.servers.process import wait_until
 

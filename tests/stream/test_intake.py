@@ -5,11 +5,11 @@ from types import SimpleNamespace
 
 import msgspec
 import pytest
+from tagdrift.store.ledger import Progress
 
 from tagdrift.broker import MARKER_KEY, DayEnd, Gap
 from tagdrift.pipeline import Packer, layout
 from tagdrift.settings.rules import Rules
-from tagdrift.store.ledger import Progress
 from tagdrift.store.open_day import FEED_KEY
 from tagdrift.stream.intake import Fetch, Intake
 from tests.stream.world import DAY_MS, FIRST_DAY, deletion, nth_day, start_ms, tweet

@@ -10,12 +10,13 @@ from tagdrift.settings.stream import Membership
 @click.command("ingest")
 @with_settings(connection=Connection, rules=Rules, membership=Membership, monitoring=Monitoring)
 def command(
-    connection: Connection, rules: Rules, membership: Membership, monitoring: Monitoring
+    connection: Connection,
+    rules: Rules,
+    given: frozenset[str],
+    membership: Membership,
+    monitoring: Monitoring,
 ) -> None:
     """Run a worker that places posts from Kafka and adds them to frames in Redis."""
-    from tagdrift.stream.service import running
+    from tagdrift.stream.workers import ingest
 
-    with running("ingest", connection, rules, monitoring) as service:
-        from tagdrift.stream.ingest import run_ingest
-
-        run_ingest(service, membership)
+    ingest(connection, rules, given, membership, monitoring)

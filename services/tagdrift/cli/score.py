@@ -19,15 +19,13 @@ from tagdrift.settings.stream import Closing, Membership, Publishing
 def command(
     connection: Connection,
     rules: Rules,
+    given: frozenset[str],
     closing: Closing,
     publishing: Publishing,
     membership: Membership,
     monitoring: Monitoring,
 ) -> None:
-    """Run a worker that closes days, scores them and publishes the alerts."""
-    from tagdrift.stream.service import running
+    """Run a worker that closes hours and days, scores them and publishes the alerts."""
+    from tagdrift.stream.workers import score
 
-    with running("score", connection, rules, monitoring, closing) as service:
-        from tagdrift.stream.scorer import run_scorer
-
-        run_scorer(service, closing, publishing, membership)
+    score(connection, rules, given, closing, publishing, membership, monitoring)

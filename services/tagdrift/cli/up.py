@@ -1,7 +1,4 @@
-import importlib
-import inspect
 from functools import partial
-from typing import Any
 
 import click
 from msgspec.structs import replace
@@ -24,19 +21,31 @@ from tagdrift.settings.web import Web
     monitoring=Monitoring,
     web=Web,
 )
-def command(**settings: Any) -> None:
+def command(
+    connection: Connection,
+    rules: Rules,
+    given: frozenset[str],
+    closing: Closing,
+    publishing: Publishing,
+    membership: Membership,
+    monitoring: Monitoring,
+    web: Web,
+) -> None:
     """Run ingest, score and the dashboard on this machine.
 
     The dashboard serves the metrics and health of all three, so --probe-port is not used.
     """
-    from tagdrift.stream.service import open_namespace
-    from tagdrift.stream.together import run_together
+    from tagdrift.stream.supervisor import supervise
+    from tagdrift.stream.workers import ingest, open_namespace, score
+    from tagdrift.web.server import serve
 
-    open_namespace(settings["connection"], settings["rules"])  # one error, not three
-    settings["monitoring"] = replace(settings["monitoring"], probe_port=0)
-    run_together({name: partial(_run, name, settings) for name in ("ingest", "score", "dashboard")})
-
-
-def _run(name: str, settings: dict[str, Any]) -> None:
-    run = inspect.unwrap(importlib.import_module(f"tagdrift.cli.{name}").command.callback)
-    run(**{section: settings[section] for section in inspect.signature(run).parameters})
+    open_namespace(connection, rules, given)  # one error, not three
+    monitoring = replace(monitoring, probe_port=0)
+    shared = (connection, rules, given)
+    supervise(
+        {
+            "ingest": partial(ingest, *shared, membership, monitoring),
+            "score": partial(score, *shared, closing, publishing, membership, monitoring),
+            "dashboard": partial(serve, web, connection, monitoring, closing),
+        }
+    )

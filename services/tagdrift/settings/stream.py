@@ -6,13 +6,14 @@ from msgspec import Meta, Struct
 
 
 class Closing(Struct, kw_only=True):
-    """When a live day closes."""
+    """When live hours and days close."""
 
     grace_s: Annotated[
-        float, Meta(ge=0, le=86_400, description="Seconds past midnight to wait for stragglers.")
+        float,
+        Meta(ge=0, le=86_400, description="Seconds past the end of an hour to wait for its posts."),
     ] = 300
     idle_s: Annotated[
-        float, Meta(gt=0, description="Seconds with no record before a partition holds no day.")
+        float, Meta(gt=0, description="Seconds with no record before a partition holds no hour.")
     ] = 30
     silence_s: Annotated[
         float, Meta(gt=0, description="Seconds with no record at all before the clock closes days.")

@@ -2,7 +2,8 @@
 
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
@@ -15,17 +16,22 @@ from kafka import KafkaProducer
 from tagdrift.broker import DayEnd, Gap, ensure_topics, producer, reaching_kafka, send_marker
 from tagdrift.errors import TagdriftError
 from tagdrift.pipeline import Calendar, archive_gaps
+from tagdrift.pipeline.calendar import Period
 from tagdrift.posts import Batch, encode_deletion, encode_flat, read
 from tagdrift.settings.connection import Connection
 from tagdrift.settings.reading import Reading
+from tagdrift.settings.rules import Rules
 from tagdrift.store.connect import connect, reaching_redis
-from tagdrift.store.ledger import Ledger
+from tagdrift.store.ending import hold
+from tagdrift.store.namespace import claim, resolve
 from tagdrift.store.open_day import FEED_KEY, MAX_AHEAD_MS
-from tagdrift.store.redis import RedisStore
+from tagdrift.store.slots import Slots
+from tagdrift.store.state import LiveState, last_day, read_state
 
 _MAX_RECORD_BYTES = 900_000  # under Kafka's default limit
 _POSTS_IN_FLIGHT = 10_000
 _POSTS_PER_MARKER = 2000  # one marker ends a run of small days: each costs a round trip
+_WORKERS_SETTINGS = {"count", "retweets", "strict_profiles"}  # they do not bear on what is sent
 _DELETIONS = 0  # sorts before every day
 
 
@@ -45,45 +51,62 @@ class Fed:
 def feed(
     files: Sequence[str],
     connection: Connection,
-    timezone: str,
+    rules: Rules,
+    given: Collection[str],
     reading: Reading,
     report: Callable[[str], None],
 ) -> Fed:
     """Sends nothing until every file has been read. `report` is told of each bad record."""
     with reaching_redis(connection), reaching_kafka(connection):
-        ledger = Ledger(RedisStore(connect(connection, timeout_s=10), connection.namespace))
+        slots = Slots(connect(connection, timeout_s=10), connection.namespace)
         topic = ensure_topics(connection).posts
-        if ledger.shape():  # before the reading, which may be long
-            ledger.claim({"timezone": timezone})
-        with closing(_Spool(Calendar(timezone), _ended(ledger), report)) as spool:
-            for batch in read(files, reading, timezone):
+        namespace = resolve(slots, rules, given)  # before the reading, which may be long
+        with closing(_Spool(namespace.calendar, report)) as spool:
+            for batch in read(files, reading, namespace.rules.timezone):
                 spool.add(batch)
-            fed = spool.fed
-            if not fed.sent:
-                raise TagdriftError(
-                    f"nothing was sent: namespace {connection.namespace} has ended the days"
-                    f" through {fed.ended_before}; feed them again under another --namespace"
-                    if fed.late
-                    else "the input holds no posts"
-                )
-            ledger.claim({"timezone": timezone})
-            with producer(connection) as client:
-                _Sender(client, topic, ledger).send(spool)
-    return fed
+            if not spool.sizes:
+                raise TagdriftError("the input holds no posts")
+            claim(slots, namespace, but=_WORKERS_SETTINGS.difference(given))
+            ending = hold(slots)
+            try:
+                _count(spool, read_state(slots), ending, connection.namespace)
+                with producer(connection) as client:
+                    _Sender(client, topic, slots, ending).send(spool)
+            finally:
+                hold(slots, seconds=0)
+    return spool.fed
 
 
-def _ended(ledger: Ledger) -> date | None:
-    state = ledger.read()
-    days = [state.marks.get("fed"), *(own.marker_day for own in state.partitions.values())]
-    return max(filter(None, days), default=None)
+def _count(spool: "_Spool", state: LiveState, ending: int, namespace: str) -> None:
+    """Tells the days to send from those that are late, or refuses them all."""
+    fed, ended = spool.fed, max([ending, *(own.ended for own in state.partitions.values())])
+    days = sorted(day for day in spool.sizes if day > last_day(ended))
+    fed.ended_before = date.fromordinal(last_day(ended)) if ended else None
+    fed.sent = sum(spool.sizes[day] for day in days)
+    fed.late = spool.sizes.total() - fed.sent
+    remedy = "feed them under another --namespace"
+    if not days:
+        raise TagdriftError(
+            f"nothing was sent: namespace {namespace} has ended the days through"
+            f" {fed.ended_before}, so all {fed.late:,} posts are late; {remedy}"
+        )
+    fed.first_day, fed.last_day = date.fromordinal(days[0]), date.fromordinal(days[-1])
+    arrivals = (post for own in state.partitions.values() for post in own.arrivals)
+    live_days = {spool.calendar.day_of(post.time_ms) for post in arrivals}
+    if shared := [day for day in live_days if last_day(ended) < day.toordinal() <= days[-1]]:
+        raise TagdriftError(
+            f"nothing was sent: namespace {namespace} is taking live posts of {min(shared)},"
+            f" which these posts would end; {remedy}"
+        )
 
 
 class _Spool:
     """Sorts flat posts by day in a temporary file that SQLite removes, however we end."""
 
-    def __init__(self, calendar: Calendar, ended: date | None, report: Callable[[str], None]):
-        self.fed = Fed(ended_before=ended)
-        self._calendar, self._report = calendar, report
+    def __init__(self, calendar: Calendar, report: Callable[[str], None]):
+        self.fed, self.calendar = Fed(), calendar
+        self.sizes: Counter[int] = Counter()  # of each day, by its ordinal
+        self._report = report
         self._span_ms: list[int] = []
         self._warned: set[tuple[str, str]] = set()
         self._sheet = sqlite3.connect("")
@@ -106,27 +129,27 @@ class _Spool:
             rejects.append(f"post {posts.id[row]} {reason}")
         for reject in rejects:
             self._report(reject)
-        days, valid = self._calendar.split(posts.time_ms)[0], ~(ahead | large)
-        wanted = valid & (days > (fed.ended_before or date.min).toordinal())
+        days, valid = self.calendar.split(posts.time_ms)[0], ~(ahead | large)
         fed.rejected += len(rejects)
         fed.control += batch.control
-        fed.late += int((valid & ~wanted).sum())
-        fed.sent += int(wanted.sum())
+        self.sizes.update(days[valid].tolist())
         if valid.any():
             times_ms = np.append(posts.time_ms[valid], np.array(self._span_ms, np.int64))
             self._span_ms = [int(times_ms.min()), int(times_ms.max())]
         by_day = {_DELETIONS: list(map(encode_deletion, batch.deleted))}
-        for row, day in zip(np.flatnonzero(wanted).tolist(), days[wanted].tolist(), strict=True):
+        for row, day in zip(np.flatnonzero(valid).tolist(), days[valid].tolist(), strict=True):
             by_day.setdefault(day, []).append(values[row])
         pieces = ((day, b"\n".join(lines)) for day, lines in by_day.items() if lines)
         self._sheet.executemany("INSERT INTO spool VALUES (?, ?)", pieces)
 
     def gaps(self) -> list[Gap]:
-        return [Gap(*span) for span in archive_gaps(self._calendar, *self._span_ms)]
+        return [Gap(*span) for span in archive_gaps(self.calendar, *self._span_ms)]
 
     def pieces(self) -> Iterator[tuple[int, list[bytes]]]:
-        """Days as ordinals, in order; a day may come in many pieces."""
-        for day, lines in self._sheet.execute("SELECT day, lines FROM spool ORDER BY day, rowid"):
+        """The days to send, as ordinals, in order; a day may come in many pieces."""
+        query = "SELECT day, lines FROM spool WHERE day = ? OR day >= ? ORDER BY day, rowid"
+        first_day = (self.fed.first_day or date.max).toordinal()
+        for day, lines in self._sheet.execute(query, (_DELETIONS, first_day)):
             yield day, lines.split(b"\n")
 
     def close(self) -> None:
@@ -134,8 +157,8 @@ class _Spool:
 
 
 class _Sender:
-    def __init__(self, client: KafkaProducer, topic: str, ledger: Ledger) -> None:
-        self._producer, self._topic, self._ledger = client, topic, ledger
+    def __init__(self, client: KafkaProducer, topic: str, slots: Slots, ending: int) -> None:
+        self._producer, self._topic, self._slots, self._ending = client, topic, slots, ending
         self._in_flight: list[Any] = []
 
     def send(self, spool: _Spool) -> None:
@@ -148,9 +171,6 @@ class _Sender:
             if day > current != _DELETIONS and unended >= _POSTS_PER_MARKER:
                 self._end_day(date.fromordinal(current))
                 unended = 0
-            if day != _DELETIONS:
-                spool.fed.last_day = date.fromordinal(day)
-                spool.fed.first_day = spool.fed.first_day or spool.fed.last_day
             for value, to in zip(values, partitions, strict=False):
                 self._in_flight.append(self._producer.send(self._topic, value, FEED_KEY, None, to))
                 if len(self._in_flight) >= _POSTS_IN_FLIGHT:
@@ -163,10 +183,15 @@ class _Sender:
         self._settle()  # a marker on any partition promises that the whole day is on the topic
         self._in_flight += send_marker(self._producer, self._topic, DayEnd(day))
         self._settle()
-        self._ledger.mark("fed", day)
+        self._ending = hold(self._slots, Period(day).number)
 
     def _settle(self) -> None:
         self._producer.flush()
         for future in self._in_flight:
             future.get()
         self._in_flight.clear()
+        if hold(self._slots) > self._ending:
+            raise TagdriftError(
+                "days were ended while this feed was under way, so some of its posts are late;"
+                " `tagdrift status` counts them"
+            )

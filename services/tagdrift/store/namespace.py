@@ -68,7 +68,9 @@ def resolve(slots: Slots, rules: Rules | None = None, given: Collection[str] = (
     shape, values = read_shape(slots), msgspec.to_builtins(rules or Rules())
     values |= {name: shape[name] for name in values.keys() & shape.keys() - set(given)}
     rules = msgspec.convert(values, Rules)
-    stored = "fingerprint" in shape and slots.client.get(_geography_key(slots, shape["fingerprint"]))
+    stored = "fingerprint" in shape and slots.client.get(
+        _geography_key(slots, shape["fingerprint"])
+    )
     if stored and "geography" not in given:
         namespace = Namespace(rules, _restore(stored))
     else:
@@ -79,19 +81,24 @@ def resolve(slots: Slots, rules: Rules | None = None, given: Collection[str] = (
     return namespace
 
 
-def claim(slots: Slots, namespace: Namespace, changed: Collection[str] = ()) -> None:
-    """Records what is not yet recorded, and `changed` groups. Refuses what `resolve` would."""
+def claim(slots: Slots, namespace: Namespace, but: Collection[str] = ()) -> None:
+    """Records what is not yet recorded, `but` for these settings. Refuses what `resolve` would."""
     client, key = slots.client, f"{slots.namespace}:shape"
-    geography_key = _geography_key(slots, namespace.geography.fingerprint)
-    encoded = {name: msgspec.json.encode(value) for name, value in _fixed(namespace).items()}
-    if differing := client.eval(_CLAIM, 1, key, *pairs(encoded)):
+    fixed = {n: msgspec.json.encode(v) for n, v in _fixed(namespace).items() if n not in but}
+    if differing := client.eval(_CLAIM, 1, key, *pairs(fixed)):
         raise _refusal(slots, namespace, differing[0].decode(), msgspec.json.decode(differing[1]))
-    if not client.exists(geography_key):
+    if not client.exists(geography_key := _geography_key(slots, namespace.geography.fingerprint)):
         client.set(geography_key, namespace.geography.to_bytes())
     for name in ("geography", "groups"):
-        value, stored = msgspec.json.encode(getattr(namespace.rules, name)), client.hget(key, name)
-        if stored is None or (name in changed and stored != value):
-            client.hset(key, name, value)
+        if not client.hexists(key, name):
+            remember(slots, namespace, name)
+
+
+def remember(slots: Slots, namespace: Namespace, name: str) -> None:
+    """Keeps a setting that may change, for the workers that are started without it."""
+    value = msgspec.json.encode(getattr(namespace.rules, name))
+    if slots.client.hget(f"{slots.namespace}:shape", name) != value:  # Redis may be full
+        slots.client.hset(f"{slots.namespace}:shape", name, value)
 
 
 def _fixed(namespace: Namespace) -> dict[str, Any]:

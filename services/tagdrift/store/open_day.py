@@ -14,7 +14,7 @@ from msgspec import Struct
 from tagdrift.pipeline.calendar import Period
 from tagdrift.settings.stream import Closing
 from tagdrift.store.progress import Arrival, Progress
-from tagdrift.store.state import LiveState
+from tagdrift.store.state import LiveState, last_day
 
 FEED_KEY = b"tagdrift.feed"  # the record key of posts whose days only their sender may end
 MAX_AHEAD_MS = 3_600_000  # a post dated further ahead of its record is rejected
@@ -85,7 +85,7 @@ def open_day(
     end_offsets = {number: own.end_offset for number, own in backlogs.items()}
     day = next((day for day in state.open_days if day.toordinal() > state.closed), None)
     due = due_period(state, end_offsets, closing, now_ms)
-    due_day = date.fromordinal(Period.numbered(due + 1).day.toordinal() - 1) if due else None
+    due_day = date.fromordinal(last_day(due)) if due else None
     unread = sum(own.records for own in backlogs.values())
     behind = [number for number, own in backlogs.items() if is_behind(own, now_ms)]
 

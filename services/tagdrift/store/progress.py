@@ -1,4 +1,4 @@
-"""Where ingest stands on each partition. It is stored with the batch, so both roll back together."""
+"""Where ingest stands on each partition. It is stored with each batch, and rolls back with it."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args

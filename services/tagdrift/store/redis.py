@@ -18,11 +18,13 @@ its number.
 
     {sN}: and {main}:        what steps made for shard N, and for no shard
       marks                  hash: each step's last period, as `PERIOD BASIS` (see state.py)
-      days                   set of days that have blobs or texts
-      blobs:DAY, texts:DAY   hashes; texts are the only keys that expire
+      days                   set of days that have blobs
+      blobs:DAY              hash
 
     {main}: alone
-      marks                  also the figures that `state.read_state` names
+      marks                  also `STEP:SHARD`, the period that each shard is about to mark; and
+                             the figures that `state.read_state` names
+      texts:DAY              hash of the steps' texts; texts are the only keys that expire
       partitions             hash: for each partition ever read, the period ended before it joined
       closed                 sorted set of days, scored by when each closed (ms)
 
@@ -215,7 +217,7 @@ class RedisStore:
         return [partition_slot(int(number)) for number in numbers]
 
     def _text_slots(self, day: date) -> list[str]:
-        slots = [MAIN, *SHARD_SLOTS, *self._partition_slots()]
+        slots = [MAIN, *self._partition_slots()]
         found = self._ask(slots, "EXISTS", f"texts:{day.toordinal()}")
         return [slot for slot, exists in zip(slots, found, strict=True) if exists]
 

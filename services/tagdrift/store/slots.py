@@ -39,7 +39,7 @@ class RolledBackError(UnavailableError):
     """What this work has read is no longer what Redis holds."""
 
     def __init__(self) -> None:
-        super().__init__("Redis was restored or failed over during the work")
+        super().__init__("work was discarded: Redis went back, or another scorer got there first")
 
 
 class Script(NamedTuple):

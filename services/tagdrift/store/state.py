@@ -22,6 +22,7 @@ STEP_SHARDS: dict[Step, list[int | None]] = {
     "tell": [None],
     "measure": list(range(SHARDS)),
 }
+_ALL_MARKS = [(step, shard) for step, shards in STEP_SHARDS.items() for shard in shards]
 
 # Scripts, though they only read: a demoted node refuses them, and the client then moves on.
 _READ_PARTITION = "return {mark('progress'), mark('closed'), redis.call('SMEMBERS', key())}"
@@ -38,7 +39,7 @@ class Mark(NamedTuple):
     basis: int = 0
 
     def __str__(self) -> str:
-        return f"{self.period} {self.basis}" if self.period else ""
+        return f"{self.period} {self.basis}" if self.basis else str(self.period)
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class LiveState:
     closed_at_ms: dict[date, int]  # the closed days that are kept, in order
     recorded_days: list[date]  # the kept days, open or closed, that any period was recorded of
     marks: dict[tuple[Step, int | None], Mark]  # by step and shard
+    echoes: dict[tuple[Step, int | None], int]  # each mark's period, as the main slot has it
     tidied: int  # the ordinal of the last day that was closed in full
     ending: int  # the last period that `feed` or the closer has ended, or is about to
     watched_since_ms: int  # since when the closer has looked on without a break
@@ -134,14 +136,15 @@ class LiveState:
 
 
 def read_state(slots: Slots) -> LiveState:
-    """Reads what says that days are closed before the marks, which therefore are never behind it
-    unless they were rolled back."""
+    """Slots are read against the order in which they are written: closed days, then shards' marks,
+    then their echoes. So none is found behind the one before it, unless it was rolled back."""
     numbers = sorted(map(int, slots.client.hkeys(slots.key(MAIN, "partitions"))))
     (closed, recorded), *read = slots.run(
         Script(MAIN, _READ_DAYS, ["closed", "days"]),
         *(Script(partition_slot(number), _READ_PARTITION, ["open"]) for number in numbers),
     )
-    main, *shards = map(table, slots.run(*(Script(s, _READ_MARKS) for s in (MAIN, *SHARD_SLOTS))))
+    shards = list(map(table, slots.run(*(Script(slot, _READ_MARKS) for slot in SHARD_SLOTS))))
+    [main] = map(table, slots.run(Script(MAIN, _READ_MARKS)))
 
     def figure(name: str) -> int:
         return int(main.get(name, 0))
@@ -159,7 +162,8 @@ def read_state(slots: Slots) -> LiveState:
         open_days=days_in(chain.from_iterable(own[2] for own in read)),
         closed_at_ms=dict(sorted(closed_ms.items())),
         recorded_days=days_in(recorded),
-        marks={(step, s): mark(step, s) for step, own in STEP_SHARDS.items() for s in own},
+        marks={(step, shard): mark(step, shard) for step, shard in _ALL_MARKS},
+        echoes={(step, shard): figure(echo_name(step, shard)) for step, shard in _ALL_MARKS},
         tidied=figure("tidied"),
         ending=figure("ending"),
         watched_since_ms=figure("watched_since_ms"),
@@ -170,6 +174,20 @@ def read_state(slots: Slots) -> LiveState:
         progress_ms=figure("progress_ms"),
         doing=main.get("doing", b"").decode(),
     )
+
+
+def echo_name(step: Step, shard: int | None) -> str:
+    return f"{step}:{shard}"
+
+
+def last_period(day: int) -> int:
+    """The number of the period that ends a day, given as its ordinal; 0 stands for none."""
+    return Period(date.fromordinal(day)).number if day else 0
+
+
+def last_day(period: int) -> int:
+    """The ordinal of the last day that is over once this period is."""
+    return Period.numbered(period + 1).day.toordinal() - 1 if period else 0
 
 
 def note(slots: Slots, figures: Mapping[str, int | str]) -> None:

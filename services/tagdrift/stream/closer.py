@@ -1,132 +1,81 @@
-"""Ends days, closes them, announces them, and forgets what is no longer needed.
+"""Writes the markers that end the hours and days of live posts.
 
-One scorer at a time does this. Each step starts from what Redis holds and can be repeated, so a
-second closer, a kill or a rollback only costs time.
+One scorer at a time does this. A marker may be written twice, so a second closer, a kill or a
+rollback only costs time.
 """
 
-import logging
-import time
 from collections.abc import Mapping
-from datetime import date, timedelta
+from dataclasses import replace
 
 import msgspec
-from kafka import IsolationLevel, OffsetSpec, TopicPartition, errors
 
-from tagdrift.broker import MARKER_KEY, DayEnd, Topics, admin
-from tagdrift.pipeline import SHARDS, Archive, fix_record, fold_day, forget_texts
+from tagdrift.broker import MARKER_KEY, DayEnd, HourEnd, Topics, TopicWatch
+from tagdrift.pipeline.calendar import Period
 from tagdrift.settings.connection import Connection
-from tagdrift.settings.rules import Rules
-from tagdrift.settings.stream import Closing, Publishing
-from tagdrift.store.ledger import Ledger, LiveState, Progress
-from tagdrift.store.open_day import cutoffs, open_day
-from tagdrift.store.redis import RedisStore
-from tagdrift.stream.outbox import Letter, Outbox
+from tagdrift.settings.stream import Closing
+from tagdrift.store.ending import begin_ending
+from tagdrift.store.namespace import Namespace, claim
+from tagdrift.store.open_day import due_period
+from tagdrift.store.progress import Progress, join
+from tagdrift.store.slots import Slots
+from tagdrift.store.state import LiveState, note
+from tagdrift.stream.sender import Message, Sender
 from tagdrift.stream.service import now_ms
-from tagdrift.stream.shards import Closed
 
-log = logging.getLogger(__name__)
-
-_TURN_S = 1  # how long a backlog of days may keep scoring waiting
-_BLIND_MS = 10_000  # a longer pause between steps is an outage, in which quiet proves nothing
-_DELETION_DAYS = 2
+_LOOK_EVERY_MS = 400
+_BLIND_MS = 10_000  # a longer pause between looks is an outage, in which quiet proves nothing
 
 
 class Closer:
     def __init__(
-        self,
-        connection: Connection,
-        store: RedisStore,
-        rules: Rules,
-        closing: Closing,
-        publishing: Publishing,
+        self, connection: Connection, slots: Slots, namespace: Namespace, closing: Closing
     ) -> None:
-        self._store, self._ledger = store, Ledger(store)
-        self._rules, self._closing, self._publishing = rules, closing, publishing
-        self._topics, self._outbox = Topics(connection.namespace), Outbox(connection)
-        self._admin = admin(connection)
-        self._marker_offsets: dict[int, int] = {}  # of the last one we wrote to each partition
+        self.awaits_markers = False  # some are on the topic, and ingest has yet to pass them
+        self._slots, self._namespace, self._closing = slots, namespace, closing
+        self._calendar = namespace.calendar
+        self._posts = Topics(connection.namespace).posts
+        self._sender, self._topics = Sender(connection), TopicWatch(connection)
+        self._written: dict[int, int] = {}  # the offset of our last marker on each partition
         self._watched_since_ms = self._looked_ms = 0
 
-    def step(self) -> bool:
-        """Whether any day was closed."""
-        self._ledger.claim(self._rules.frame_shape())  # Redis may have come back empty
-        with self._store.unbroken():
-            state = self._ledger.read()
-            closed = []
-            if state.open_days:
-                # Asked after the ledger, or posts that came in between would look like quiet.
-                end_offsets = self._end_offsets()
-                self._end_days(state, end_offsets)
-                closed = self._close_days(state, list(end_offsets))
-            self._announce([*state.closed_at_ms, *closed], state.marks.get("announced", date.min))
-            self._tidy(state)
-        return bool(closed)
+    def look(self, state: LiveState) -> None:
+        """The broker is asked after `state` was read, or posts in between would look like quiet."""
+        if now_ms() - self._looked_ms < _LOOK_EVERY_MS:
+            return
+        claim(self._slots, self._namespace)  # Redis may have come back empty
+        topic = self._topics.posts()
+        end_offsets = self._topics.end_offsets(topic.partitions)
+        if now_ms() - self._looked_ms > _BLIND_MS:
+            self._watched_since_ms = now_ms()
+        self._looked_ms = now_ms()
+        for partition in end_offsets.keys() - state.partitions.keys():
+            join(self._slots, partition)
+        seen = {"partition_count": topic.partitions, "watched_since_ms": self._watched_since_ms}
+        if any(getattr(state, name) != value for name, value in seen.items()):
+            note(self._slots, seen)
+        # Offsets into a topic that was deleted say nothing of what is unread.
+        lives = {state.partitions.get(number, Progress()).topic_id for number in end_offsets}
+        if not topic.id or lives <= {"", topic.id}:
+            self._end(replace(state, watched_since_ms=self._watched_since_ms), end_offsets)
 
     def close(self) -> None:
-        self._outbox.close()
-        self._admin.close()
+        self._sender.close()
+        self._topics.close()
 
-    def _end_offsets(self) -> dict[int, int]:
-        """From fresh metadata: a partition that we did not know of would hold no day."""
-        [topic] = self._admin.describe_topics([self._topics.posts])
-        if topic["error_code"]:
-            raise errors.for_code(topic["error_code"])(self._topics.posts)
-        wanted = {
-            TopicPartition(self._topics.posts, partition["partition_index"]): OffsetSpec.LATEST
-            for partition in topic["partitions"]
-        }
-        ends = self._admin.list_partition_offsets(wanted, IsolationLevel.READ_COMMITTED, 10_000)
-        return {at.partition: end.offset for at, end in sorted(ends.items())}
-
-    def _end_days(self, state: LiveState, end_offsets: Mapping[int, int]) -> None:
-        if (now := now_ms()) - self._looked_ms > _BLIND_MS:
-            self._watched_since_ms = now
-        self._looked_ms = now
-        due = open_day(state, end_offsets, self._closing, now, self._watched_since_ms).due
-        if due is None:
-            return
-        lacking = []
-        for number, end in end_offsets.items():
-            progress = state.partitions.get(number, Progress())
-            is_on_its_way = progress.offset <= self._marker_offsets.get(number, -1) < end
-            if (progress.marker_day or date.min) < due and not is_on_its_way:
-                lacking.append(number)
-        if lacking:
-            marker = msgspec.json.encode(DayEnd(due))
-            letters = [Letter(number, MARKER_KEY, marker) for number in lacking]
-            offsets = self._outbox.send(self._topics.posts, letters)
-            self._marker_offsets.update(zip(lacking, offsets, strict=True))
-
-    def _close_days(self, state: LiveState, partitions: list[int]) -> list[date]:
-        archive, deadline, closed = Archive(self._store), time.monotonic() + _TURN_S, []
-        for day in state.open_days:
-            offsets = cutoffs(state, partitions, day)
-            if offsets is None or time.monotonic() > deadline:
-                break
-            fold_day(self._store, day, self._rules, offsets)
-            fix_record(archive, day, self._rules)
-            log.info("closed %s", day, extra={"day": day})
-            closed.append(day)
-        return closed
-
-    def _announce(self, closed: list[date], announced: date) -> None:
-        if days := [day for day in closed if day > announced]:
-            letters = (
-                Letter(shard, None, msgspec.json.encode(Closed(day, shard)))
-                for day in days
-                for shard in range(SHARDS)
+    def _end(self, state: LiveState, end_offsets: Mapping[int, int]) -> None:
+        due = due_period(state, end_offsets, self._closing, self._looked_ms)
+        partitions = {number: state.partitions.get(number, Progress()) for number in end_offsets}
+        unended = [number for number, own in partitions.items() if own.ended < due]
+        self.awaits_markers = bool(unended)
+        lacking = [
+            number
+            for number in unended
+            if not partitions[number].offset <= self._written.get(number, -1) < end_offsets[number]
+        ]
+        if lacking and begin_ending(self._slots, due):
+            period = Period.numbered(due)
+            marker = DayEnd(period.day) if period.is_day else HourEnd(self._calendar.end_ms(period))
+            messages = [Message(to, MARKER_KEY, msgspec.json.encode(marker)) for to in lacking]
+            self._written.update(
+                zip(lacking, self._sender.send(self._posts, messages), strict=True)
             )
-            self._outbox.send(self._topics.closed, letters)
-            self._ledger.mark("announced", days[-1])
-
-    def _tidy(self, state: LiveState) -> None:
-        scored = min(state.scored.get(shard, date.min) for shard in range(SHARDS))
-        tidied = state.marks.get("tidied", date.min)
-        if scored <= tidied:
-            return
-        for day in state.closed_at_ms:
-            if tidied < day <= scored:
-                forget_texts(self._store, day)
-        self._store.prune(scored - timedelta(self._publishing.keep_days - 1))
-        self._ledger.forget_deletions(scored - timedelta(_DELETION_DAYS - 1))
-        self._ledger.mark("tidied", scored)

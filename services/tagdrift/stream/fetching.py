@@ -11,13 +11,18 @@ import itertools
 import logging
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, Protocol
 
 import faust
 from aiokafka import AIOKafkaConsumer, TopicPartition
-from aiokafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
+from aiokafka.errors import (
+    InvalidSessionTimeoutError,
+    KafkaError,
+    NoOffsetForPartitionError,
+    OffsetOutOfRangeError,
+)
 from faust.app import BootStrategy
 from faust.transport.drivers import aiokafka as driver
 from faust.types.tuples import TP, Message
@@ -29,13 +34,20 @@ from tagdrift.settings.connection import Connection
 from tagdrift.settings.stream import Membership
 from tagdrift.stream import fast_records
 from tagdrift.stream.intake import Fetch
-from tagdrift.stream.service import RETRY_S, Attempts
+from tagdrift.stream.service import RETRY_S, Attempts, SessionRefusedError
 
 _FAUST_LOG = logging.getLogger("faust")  # or subclasses would log their chatter as ours
 
 _FETCH_BYTES = 4 << 20  # in all: a larger answer no longer fits the processor's cache
-_LINGER_S = 0.5  # once caught up, wait for a batch: small chunks cost CPU and Redis memory
+# Once caught up, wait for a batch: small chunks cost CPU and Redis memory. The wait grows by a step
+# for each round in a row that brought records.
+_LINGER_STEP_S, _LONGEST_LINGER_S = 0.125, 2
 _COMMIT_EVERY_S = 2
+
+
+class Positions(Protocol):
+    def offsets(self, partitions: Sequence[int]) -> Mapping[int, int]: ...
+    def is_same_topic(self) -> bool: ...
 
 
 class _Boot(BootStrategy):
@@ -60,11 +72,12 @@ class FetchingApp(faust.App):
         self,
         connection: Connection,
         membership: Membership,
-        stored_offsets: Callable[[], Mapping[int, int]],
+        positions: Positions,
         owns: Callable[[Iterable[int]], None],
     ) -> None:
         self.connection, self.membership = connection, membership
-        self.stored_offsets, self.owns = stored_offsets, owns
+        self.positions, self.owns = positions, owns
+        self.refusal: SessionRefusedError | None = None
         self.handled = asyncio.Event()
         topics = Topics(connection.namespace)
         super().__init__(
@@ -82,7 +95,7 @@ class FetchingApp(faust.App):
     async def run_until(self, stop: threading.Event) -> None:
         """Returns early if the app crashes."""
         starting = asyncio.create_task(self.start())
-        while not (stop.is_set() or self.crashed):
+        while not (stop.is_set() or self.crashed or self.refusal):
             await asyncio.sleep(0.1)
             if starting.done():
                 starting.result()
@@ -102,7 +115,7 @@ class _Consumer(driver.Consumer):
         super().__init__(*arguments, **options)
         self._attempts = Attempts(self.app.connection)
         self._events = itertools.count(1)  # Faust drops an event whose offset goes back
-        self._commit_at = 0.0
+        self._commit_at = self._linger_s = 0.0
 
     def _new_consumer_thread(self) -> "_Thread":
         return _Thread(self, loop=self.loop, beacon=self.beacon)
@@ -116,11 +129,12 @@ class _Consumer(driver.Consumer):
             await self.wait(self.can_resume_flow.wait())
         started, fetches = time.monotonic(), []
         with self._attempts.attempt():
-            offsets = self.app.stored_offsets()
+            offsets = self._stored_offsets()
             if started >= self._commit_at:
                 self._commit_at = started + _COMMIT_EVERY_S
                 await self._thread.call_thread(self._thread.show_offsets, offsets)
-            fetches = await self._thread.call_thread(self._thread.fetch, offsets)
+            fetched = await self._thread.call_thread(self._thread.fetch, offsets)
+            fetches = fetched if self.app.positions.is_same_topic() else []
         for fetch in fetches:
             if not self.flow_active:
                 return
@@ -149,11 +163,15 @@ class _Consumer(driver.Consumer):
         if self._attempts.failed:
             await self.sleep(RETRY_S)
         elif not (fetches and self._thread.is_behind):
-            await self.sleep(started + _LINGER_S - time.monotonic())
+            self._linger_s = min(self._linger_s * bool(fetches) + _LINGER_STEP_S, _LONGEST_LINGER_S)
+            await self.sleep(started + self._linger_s - time.monotonic())
 
     async def on_stop(self) -> None:
         with self._attempts.attempt():
-            await self._thread.call_thread(self._thread.show_offsets, self.app.stored_offsets())
+            await self._thread.call_thread(self._thread.show_offsets, self._stored_offsets())
+
+    def _stored_offsets(self) -> Mapping[int, int]:
+        return self.app.positions.offsets([at.partition for at in self.assignment()])
 
     def verify_event_path(self, now: float, tp: TP) -> None:
         """Faust's warnings go by its acks. The health check asks the broker instead."""
@@ -202,9 +220,10 @@ class _Thread(driver.AIOKafkaConsumerThread):
     async def fetch(self, offsets: Mapping[int, int]) -> list[Fetch]:
         consumer = self._ensure_consumer()
         assignment = self._assignment()
-        if not assignment:
+        if not assignment or any(at.partition not in offsets for at in assignment.tps):
+            self._check_group()
             return []
-        starts = {partition: offsets.get(partition.partition, 0) for partition in assignment.tps}
+        starts = {partition: offsets[partition.partition] for partition in assignment.tps}
         for partition, start in starts.items():
             state = assignment.state_value(partition)
             if not state.has_valid_position or state.position != start:
@@ -238,9 +257,18 @@ class _Thread(driver.AIOKafkaConsumerThread):
     async def show_offsets(self, offsets: Mapping[int, int]) -> None:
         """Commits the stored offsets to the group, only so that Kafka's own tools show the lag."""
         if assignment := self._assignment():
-            own = {partition: offsets.get(partition.partition, 0) for partition in assignment.tps}
+            own = {at: offsets[at.partition] for at in assignment.tps if at.partition in offsets}
             with suppress(KafkaError, TimeoutError):
                 await asyncio.wait_for(self._ensure_consumer().commit(own), 2)
+
+    def _check_group(self) -> None:
+        """aiokafka stops trying to join after a refusal, until that has been asked for."""
+        try:
+            self._ensure_consumer()._coordinator.check_errors()
+        except InvalidSessionTimeoutError:
+            self.app.refusal = SessionRefusedError(self.app.membership)
+        except KafkaError as error:
+            raise UnavailableError(f"cannot join the ingest group: {error}") from None
 
     def _assignment(self) -> Any:
         subscriptions = self._ensure_consumer()._subscription

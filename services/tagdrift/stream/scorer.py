@@ -1,107 +1,172 @@
-"""The score service: scores the closed days of its shards, and publishes their alerts."""
+"""The score service: runs the steps of each period that has ended, and publishes the alerts.
+
+Each scorer folds, tests and measures its own shards. The one that has shard 0 also records, tells
+and publishes, and is the closer. They meet only through their marks in Redis.
+"""
 
 import logging
 import time
-from collections import Counter
+import uuid
+from collections.abc import Iterator, Sequence
 from contextlib import closing as closed_after
-from datetime import date
 
 from kafka.errors import KafkaError
 
-from tagdrift.pipeline import Alert, Archive, Scoring, shard_of
-from tagdrift.pipeline.records import STREAM
-from tagdrift.settings.rules import Rules
+from tagdrift.pipeline.alert import Alert
+from tagdrift.pipeline.calendar import Period
+from tagdrift.pipeline.steps import Steps
 from tagdrift.settings.stream import Closing, Membership, Publishing
-from tagdrift.store.ledger import Ledger
+from tagdrift.store.namespace import Namespace
 from tagdrift.store.redis import RedisStore
+from tagdrift.store.rewind import broken_from, rewind
+from tagdrift.store.state import STEP_SHARDS, LiveState, Step, last_period, note, read_state
+from tagdrift.store.turn import Turn
 from tagdrift.stream.closer import Closer
+from tagdrift.stream.published import encode
 from tagdrift.stream.service import RETRY_S, Attempts, Service, now_ms
 from tagdrift.stream.shards import Shards
+from tagdrift.stream.tidying import is_untidy, tidy
 
 log = logging.getLogger(__name__)
 
-_TURN_S = 2  # how long a backlog of days may keep a rebalance or a stop waiting
-_IDLE_POLL_MS = 500
+# In a backlog, what one step may take before the next has its go.
+_STEP_S = 0.5
+_STEP_BYTES = 16 << 20
+_REPORT_EVERY_MS = 1000
+_IDLE_POLL_MS, _WAITING_POLL_MS = 500, 50
 
 
 class Scorer:
-    def __init__(self, store: RedisStore, rules: Rules, publishing: Publishing) -> None:
-        self._store, self._ledger = store, Ledger(store)
-        self._rules, self._publishing = rules, publishing
+    def __init__(self, store: RedisStore, namespace: Namespace, publishing: Publishing) -> None:
+        self._store, self._namespace, self._publishing = store, namespace, publishing
+        self._name = uuid.uuid4().hex
+        self._doing, self._reported_ms = "", 0
 
-    def step(self, shards: Shards) -> bool:
-        """Scores announced days that Redis shows unscored, oldest first. Whether there were any.
+    def work(self, state: LiveState, shards: Shards) -> bool:
+        """Takes a turn if `state` shows that there is work for us. Whether it did."""
+        keep_days = self._publishing.keep_days
+        has_chores = broken_from(state) is not None or is_untidy(state, keep_days)
+        if not (any(_due(state, s, shards) for s in STEP_SHARDS) or (shards.leads and has_chores)):
+            return False
+        turn = Turn(self._store.client, self._store.slots.namespace, self._name)
+        if (first_day := broken_from(turn.state)) is not None:
+            if shards.leads:
+                log.error("a Redis node went back alone; making the open days again")
+                rewind(turn.slots, turn.state, first_day)
+            return shards.leads
+        steps = Steps(turn, self._namespace.geography, self._namespace.rules, self._report)
+        for step in STEP_SHARDS:
+            if due := _due(turn.state, step, shards):
+                self._run(turn, steps, step, due, shards)
+        if shards.leads and is_untidy(turn.state, keep_days):
+            tidy(turn, steps, keep_days)
+        return True
 
-        After a rollback such a day may have been published; it is then scored in silence.
-        """
-        deadline, announced, worked = time.monotonic() + _TURN_S, shards.announced(), False
-        with self._store.unbroken():
-            state, archive = self._ledger.read(), Archive(self._store)
-            scored = {number: state.scored.get(number, date.min) for number in shards.own}
-            for day, closed_ms in state.closed_at_ms.items():
-                due = [number for number in shards.own if scored[number] < day <= announced]
-                if due and time.monotonic() < deadline:
-                    self._score(archive, day, due, shards, closed_ms)
-                    scored |= dict.fromkeys(due, day)
-                    worked = True
-        # Days without alerts need no transaction of their own.
-        done = {n: max(day, shards.own[n].published) for n, day in scored.items()}
-        if any(shard.waiting and shard.waiting[0][0] <= done[n] for n, shard in shards.own.items()):
-            shards.commit(done)
-        return worked
-
-    def _score(
-        self, archive: Archive, day: date, due: list[int], shards: Shards, closed_ms: int
+    def _run(
+        self, turn: Turn, steps: Steps, step: Step, due: list[int | None], shards: Shards
     ) -> None:
-        scoring = Scoring(archive, day, due, self._rules)
-        alerts = scoring.alerts()
-        if alerts:
-            new = [alert for alert in alerts if shards.own[_shard(alert)].published < day]
-            # 1. What we read came from one history of Redis.
-            self._store.confirm()
-            # 2. The alerts go out together with the fact that they did.
-            shown = new if self._publishing.publish_text else [a.without_text() for a in new]
-            shards.commit(dict.fromkeys(due, day), shown)
-            if new:
-                log.info("published %d alerts for %s", len(new), day, extra={"day": day})
-                self._ledger.mark_alert(closed_ms, now_ms())
-        # 3. Only now does Redis learn of it, so it never shows a day scored that was not published.
-        scoring.finish()
-        counts = Counter(map(_shard, alerts))
-        self._ledger.mark_scored(day, {shard: counts[shard] for shard in due}, now_ms())
+        state, deadline_s = turn.state, time.monotonic() + _STEP_S
+        done = {shard: state.marks[step, shard].period for shard in due}
+        through, told = _limit(state, step), []
+        for period in _periods(state, steps, step, min(done.values()), through):
+            self._doing = f"{step} {period}"
+            self._report()
+            if step == "tell":
+                told += [(period, alert) for alert in steps.tell(period)]
+            elif step == "record":
+                steps.record(period)
+            else:
+                getattr(steps, step)(period, [s for s in due if done[s] < period.number])
+            if time.monotonic() > deadline_s or turn.held_bytes > _STEP_BYTES:
+                through = period.number
+                break
+        due = [shard for shard in due if done[shard] < through]
+        # 1. What we read came from one history of Redis.
+        turn.confirm(step, due)
+        # 2. The alerts go out together with the fact that they did.
+        figures = self._publish(state, told, through, shards) if told else {}
+        # 3. Only now does Redis learn of it, so it never shows an alert that was not published.
+        turn.commit(step, due, through, figures)
+
+    def _publish(
+        self, state: LiveState, told: Sequence[tuple[Period, Alert]], through: int, shards: Shards
+    ) -> dict[str, int]:
+        """After a rollback, alerts are made again in silence. Gives the state's new figures."""
+        told = [(period, alert) for period, alert in told if period.number > state.counted]
+        figures = {"alerts": state.alerts + len(told), "counted": max(through, state.counted)}
+        if new := [(period, a) for period, a in told if not shards.published.has(period, a)]:
+            with_text, last = self._publishing.publish_text, new[-1][0]
+            shards.publish(
+                [(alert.topic.name.encode(), encode(alert, with_text)) for _, alert in new], through
+            )
+            log.info("published %d alerts, through %s", len(new), last, extra={"day": last.day})
+            delay_ms = max(now_ms() - state.ready_ms(last.number), 0)
+            figures |= {"last_alert_ms": now_ms(), "alert_delay_ms": delay_ms}
+        return figures
+
+    def _report(self) -> None:
+        if now_ms() - self._reported_ms >= _REPORT_EVERY_MS:
+            self._reported_ms = now_ms()
+            note(self._store.slots, {"progress_ms": self._reported_ms, "doing": self._doing})
+
+
+def _limit(state: LiveState, step: Step) -> int:
+    """The last period that a step may take on."""
+    if step == "measure":
+        return last_period(state.tidied)
+    if state.ready < max(mark.period for mark in state.marks.values()):
+        return 0  # a partition is being read again, and what was made of it cannot be checked yet
+    if step == "fold":
+        return state.ready
+    order = list(STEP_SHARDS)
+    return state.done(order[order.index(step) - 1])
+
+
+def _due(state: LiveState, step: Step, shards: Shards) -> list[int | None]:
+    limit = _limit(state, step)
+    own = [shard for shard in STEP_SHARDS[step] if (shard or 0) in shards.own]
+    return [shard for shard in own if state.marks[step, shard].period < limit]
+
+
+def _periods(
+    state: LiveState, steps: Steps, step: Step, after: int, through: int
+) -> Iterator[Period]:
+    for day in state.closed_at_ms if step == "measure" else state.open_days:
+        if Period(day).number > after and Period(day, 0).number <= through:
+            periods = [Period(day)] if step == "measure" else steps.periods(day)
+            yield from (period for period in periods if after < period.number <= through)
 
 
 def run_scorer(
     service: Service, closing: Closing, publishing: Publishing, membership: Membership
 ) -> None:
-    """Runs until it is told to stop. The scorer that has shard 0 is also the closer."""
-    connection, store, rules, stop = service.connection, service.store, service.rules, service.stop
-    scorer, attempts = Scorer(store, rules, publishing), Attempts(connection)
+    """Runs until it is told to stop."""
+    connection, store, stop = service.connection, service.store, service.stop
+    scorer, attempts = Scorer(store, service.namespace, publishing), Attempts(connection)
 
     def serve(shards: Shards, closer: Closer) -> None:
-        busy = False
+        poll_ms = 0
         while not stop.is_set():
-            shards.poll(0 if busy else _IDLE_POLL_MS)
+            shards.poll(poll_ms)
             service.owns(shards.own)
-            busy = False
-            # Only trouble with Kafka is worth leaving the group for.
+            poll_ms = RETRY_S * 1000
+            # Only trouble with the group or a transaction is worth leaving the group for.
             with attempts.attempt(but=KafkaError):
-                busy = scorer.step(shards)
-            failed = attempts.failed
-            with attempts.attempt(but=KafkaError):
-                busy |= 0 in shards.own and closer.step()
-            if failed or attempts.failed:
-                stop.wait(RETRY_S)
+                state = read_state(store.slots)
+                if shards.leads:
+                    with attempts.attempt():
+                        closer.look(state)
+                if scorer.work(state, shards):
+                    poll_ms = 0
+                else:
+                    is_under_way = state.ready > state.done("tell") or closer.awaits_markers
+                    poll_ms = _WAITING_POLL_MS if is_under_way else _IDLE_POLL_MS
 
     while not stop.is_set():
         with (
             attempts.attempt(),
             closed_after(Shards(connection, membership)) as shards,
-            closed_after(Closer(connection, store, rules, closing, publishing)) as closer,
+            closed_after(Closer(connection, store.slots, service.namespace, closing)) as closer,
         ):
             serve(shards, closer)
         stop.wait(RETRY_S)
-
-
-def _shard(alert: Alert) -> int:
-    return shard_of(alert.hashtag or STREAM)

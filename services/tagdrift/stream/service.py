@@ -1,4 +1,4 @@
-"""What the services share: how they start, wait out an outage, and stop."""
+"""What the services share: how they wait out an outage, and stop."""
 
 import logging
 import os
@@ -8,20 +8,14 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal
 
 from kafka.errors import KafkaError
 
-from tagdrift.broker import ensure_topics
 from tagdrift.errors import TagdriftError
-from tagdrift.monitor.logs import log_as_json
-from tagdrift.monitor.probe import Probe
 from tagdrift.settings.connection import Connection
-from tagdrift.settings.monitoring import Monitoring
-from tagdrift.settings.rules import Rules
-from tagdrift.settings.stream import Closing
-from tagdrift.store.connect import connect, reaching_redis
-from tagdrift.store.ledger import Ledger
+from tagdrift.settings.stream import Membership
+from tagdrift.store.connect import reaching_redis
+from tagdrift.store.namespace import Namespace
 from tagdrift.store.redis import RedisStore
 
 log = logging.getLogger(__name__)
@@ -34,38 +28,20 @@ _REPEAT_WARNING_S = 30
 @dataclass(frozen=True)
 class Service:
     connection: Connection
-    rules: Rules
+    namespace: Namespace
     store: RedisStore
     stop: threading.Event
     owns: Callable[[Iterable[int]], None]  # tells the health check which partitions are ours
 
 
-@contextmanager
-def running(
-    name: Literal["ingest", "score"],
-    connection: Connection,
-    rules: Rules,
-    monitoring: Monitoring,
-    closing: Closing | None = None,
-) -> Iterator[Service]:
-    stop = stop_on_signal()
-    log_as_json(name, monitoring.log_level, connection.secrets())
-    store = open_namespace(connection, rules)
-    with Probe(connection, monitoring, name, closing) as probe:
-        log.info("started in namespace %s", connection.namespace)
-        yield Service(connection, rules, store, stop, probe.owns)
-    log.info("stopped")
+class SessionRefusedError(TagdriftError):
+    """Trying again would only leave the worker up, and out of its group."""
 
-
-def open_namespace(connection: Connection, rules: Rules) -> RedisStore:
-    """Create what is missing, and refuse servers that are down or would give wrong results."""
-    connect(connection, timeout_s=5).close()  # patience is for outages that come later
-    store = RedisStore(connect(connection), connection.namespace)
-    ensure_topics(connection)
-    with reaching_redis(connection):
-        Ledger(store).check_eviction()
-        Ledger(store).claim(rules.frame_shape())
-    return store
+    def __init__(self, membership: Membership) -> None:
+        super().__init__(
+            f"bad setting session_timeout_s: Kafka refuses {membership.session_timeout_s:g} s;"
+            " its group.min.session.timeout.ms is 6 s unless changed"
+        )
 
 
 def now_ms() -> int:
@@ -86,6 +62,8 @@ class Attempts:
         try:
             with reaching_redis(self._connection):
                 yield
+        except SessionRefusedError:
+            raise
         except but:
             raise
         except Exception as error:

@@ -1,60 +1,37 @@
-"""A scorer's place in its group: which shards it has, and publishing for them exactly once.
+"""A scorer's place in its group: which shards it has, and publishing while it has shard 0.
 
-Kafka, not Redis, holds each shard's last published day, as the metadata of its committed offset.
-So it changes in one transaction with the alerts, and no rollback of Redis can undo it.
+The closed topic has a partition for each shard, and no records: Kafka only shares them out.
 """
 
-import logging
 import threading
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
-from datetime import date
-from itertools import takewhile
 from typing import Any
 
-import msgspec
 from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition
-from kafka.errors import KafkaTimeoutError
+from kafka.errors import InvalidSessionTimeoutError, KafkaTimeoutError
 
 from tagdrift.broker import Topics, consumer, producer
-from tagdrift.pipeline import Alert
+from tagdrift.pipeline.topic import SHARDS
 from tagdrift.settings.connection import Connection
 from tagdrift.settings.stream import Membership
-from tagdrift.stream.outbox import abandon
-
-log = logging.getLogger(__name__)
+from tagdrift.stream.published import Published
+from tagdrift.stream.sender import abandon
+from tagdrift.stream.service import SessionRefusedError
 
 _TIMEOUT_MS = 30_000
 # Subscribers wait this long at most behind the transaction of a scorer that died in it.
 _TRANSACTION_MS = 10_000
 
 
-class Closed(msgspec.Struct):
-    """The message that a shard of a day is ready to score."""
-
-    day: date
-    shard: int
-
-
-@dataclass
-class Shard:
-    published: date  # its alerts are out through this day
-    offset: int
-    waiting: list[tuple[date, int]]  # the day and offset of each message not yet committed
-
-    def done_through(self, day: date) -> "Shard":
-        done = list(takewhile(lambda message: message[0] <= day, self.waiting))
-        offset = done[-1][1] + 1 if done else self.offset
-        return Shard(max(self.published, day), offset, self.waiting[len(done) :])
-
-
 class Shards(ConsumerRebalanceListener):
     """After any Kafka error, close it and make another: what it knows may be out of date."""
 
     def __init__(self, connection: Connection, membership: Membership) -> None:
-        self.own: dict[int, Shard] = {}
+        self.own: frozenset[int] = frozenset()
+        self.published = Published([""])  # known only while it leads
+        self._membership, self._offset = membership, 0
         self._topics = Topics(connection.namespace)
         self._assigned: tuple[Any, list[TopicPartition]] | None = None
         self._loaded: tuple[Any, list[TopicPartition]] | None = None
@@ -93,62 +70,57 @@ class Shards(ConsumerRebalanceListener):
         # gave us these shards, not the latest, fences a scorer that was paused in mid-work.
         self._assigned = (self._consumer.group_metadata(), list(assigned))
 
+    @property
+    def leads(self) -> bool:
+        return 0 in self.own
+
     def poll(self, timeout_ms: int) -> None:
-        """Brings `own` up to date."""
-        fetched = self._consumer.poll(timeout_ms, max_records=10_000)
+        """Brings `own` and `published` up to date."""
+        try:
+            self._consumer.poll(timeout_ms)
+        except InvalidSessionTimeoutError:
+            raise SessionRefusedError(self._membership) from None
         if (assigned := self._assigned) is not self._loaded:
-            self.own = {at.partition: self._load(at) for at in (assigned[1] if assigned else [])}
+            self.own = frozenset(at.partition for at in (assigned[1] if assigned else []))
+            if self.leads:
+                self._load()
             self._loaded = assigned
-            return
-        for partition, records in fetched.items():
-            waiting = self.own[partition.partition].waiting
-            waiting += [(_day_of(record), record.offset) for record in records]
 
-    def announced(self) -> date:
-        """The latest day known to be closed. One message will do for all our shards: they must be
-        scored together, or the scores of the first would hold up the alerts of the rest."""
-        days = [shard.published for shard in self.own.values()]
-        days += [day for shard in self.own.values() for day, _ in shard.waiting]
-        return max(days, default=date.min)
-
-    def commit(self, through: Mapping[int, date], alerts: Sequence[Alert] = ()) -> None:
-        """Publishes the alerts, and that each shard is done through its day, or does neither."""
+    def publish(self, alerts: Sequence[tuple[bytes, bytes]], through: int) -> None:
+        """Publishes keys and values, and that they are out through this period, or does neither."""
         assert self._loaded and self._producer
-        sender, (member, _) = self._producer, self._loaded
-        after = {number: self.own[number].done_through(day) for number, day in through.items()}
-        offsets = {
-            TopicPartition(self._topics.closed, number): OffsetAndMetadata(
-                shard.offset, shard.published.isoformat(), -1
-            )
-            for number, shard in after.items()
-        }
+        client, (member, _) = self._producer, self._loaded
+        committed = OffsetAndMetadata(self._offset, self.published.metadata(through), -1)
 
         def transact() -> None:
-            sender.begin_transaction()
-            # The offsets go first: a fenced scorer then leaves nothing on the alert topic.
-            sender.send_offsets_to_transaction(offsets, member)
-            for alert in alerts:
-                key = (alert.hashtag or "").encode()
-                sender.send(self._topics.alerts, msgspec.json.encode(alert), key)
-            sender.commit_transaction()
+            client.begin_transaction()
+            # The offset goes first: a fenced scorer then leaves nothing on the alert topic.
+            client.send_offsets_to_transaction({self._partition(0): committed}, member)
+            sent = [client.send(self._topics.alerts, value, key) for key, value in alerts]
+            client.flush()
+            for future in sent:
+                future.get()
+            client.commit_transaction()
 
         _in_time(transact)
-        self.own |= after
+        self.published.period = through
 
     def close(self) -> None:
         if self._producer:
             abandon(self._producer)
         self._consumer.close(autocommit=False, timeout_ms=2000)
 
-    def _load(self, partition: TopicPartition) -> Shard:
+    def _load(self) -> None:
         # This waits for the outcome of any transaction that the last owner left open.
-        committed = self._consumer.committed(partition, metadata=True, timeout_ms=_TIMEOUT_MS)
-        offset = committed.offset if committed else 0
-        day = (
-            date.fromisoformat(committed.metadata) if committed and committed.metadata else date.min
-        )
-        self._consumer.seek(partition, offset)
-        return Shard(day, offset, [])
+        commits = [
+            self._consumer.committed(self._partition(shard), metadata=True, timeout_ms=_TIMEOUT_MS)
+            for shard in range(SHARDS)
+        ]
+        self._offset = commits[0].offset if commits[0] else 0
+        self.published = Published([(commit and commit.metadata) or "" for commit in commits])
+
+    def _partition(self, shard: int) -> TopicPartition:
+        return TopicPartition(self._topics.closed, shard)
 
 
 def _in_time(work: Callable[[], None]) -> None:
@@ -167,11 +139,3 @@ def _in_time(work: Callable[[], None]) -> None:
     if not wait([outcome], _TIMEOUT_MS / 1000).done:
         raise KafkaTimeoutError("a transaction got no answer")
     outcome.result()
-
-
-def _day_of(record: Any) -> date:
-    try:
-        return msgspec.json.decode(record.value or b"", type=Closed).day
-    except msgspec.DecodeError as error:
-        log.warning("skipped offset %d of %s: %s", record.offset, record.topic, error)
-        return date.min

@@ -13,25 +13,25 @@ from tagdrift.settings.connection import Connection
 _TIMEOUT_S = 15
 
 
-class Letter(NamedTuple):
+class Message(NamedTuple):
     partition: int | None
     key: bytes | None
     value: bytes
 
 
-class Outbox:
+class Sender:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._producer: KafkaProducer | None = None
 
-    def send(self, topic: str, letters: Iterable[Letter]) -> list[int]:
+    def send(self, topic: str, messages: Iterable[Message]) -> list[int]:
         """The offset of each. After a failure, some may have been written."""
-        self._producer = sender = self._producer or producer(
+        self._producer = client = self._producer or producer(
             self._connection, max_block_ms=_TIMEOUT_S * 1000
         )
         try:
-            sent = [sender.send(topic, value, key, partition=to) for to, key, value in letters]
-            sender.flush(_TIMEOUT_S)
+            sent = [client.send(topic, value, key, partition=to) for to, key, value in messages]
+            client.flush(_TIMEOUT_S)
             return [future.get(_TIMEOUT_S).offset for future in sent]
         except (KafkaError, ValueError) as error:  # ValueError: a partition new to its metadata
             self.close()  # its queue is stale, and its sequence numbers may be too
@@ -43,7 +43,7 @@ class Outbox:
         self._producer = None
 
 
-def abandon(sender: KafkaProducer) -> None:
+def abandon(client: KafkaProducer) -> None:
     """Close at once. `close` itself flushes first, and stays open if the flush times out."""
-    sender.flush = lambda timeout: None
-    sender.close(timeout=0)
+    client.flush = lambda timeout: None
+    client.close(timeout=0)

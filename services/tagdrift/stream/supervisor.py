@@ -9,7 +9,7 @@ from tagdrift.errors import TagdriftError
 from tagdrift.stream.service import stop_on_signal
 
 
-def run_together(services: Mapping[str, Callable[[], None]]) -> None:
+def supervise(services: Mapping[str, Callable[[], None]]) -> None:
     """Until a signal comes, or one of them ends."""
     stop, context = stop_on_signal(), multiprocessing.get_context("spawn")
     processes = [context.Process(target=_run, args=[run], name=n) for n, run in services.items()]
