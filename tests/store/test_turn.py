@@ -108,7 +108,7 @@ def test_a_shard_that_loses_an_open_days_results_only_does_them_again(store):
     tell(store, MONDAY)
     restore()
     state = read_state(store.slots)
-    assert (broken_from(state), state.unscored(3), state.done("fold")) == (None, [], 0)
+    assert (broken_from(state), state.unscored(3), state.done("fold")) == (None, [MONDAY], 0)
 
 
 @pytest.mark.parametrize("slot", ["s3", "main"])
