@@ -19,7 +19,7 @@ from tagdrift.content.documents import Documents, parse
 from tagdrift.content.topicality import term_weights
 from tagdrift.content.vectors import tf_idf
 
-THRESHOLD = 0.2  # chosen by `python -m scripts.tune_clustering`
+THRESHOLD = 0.15  # chosen by `python -m scripts.tune_clustering`
 JOIN_THRESHOLD = 0.2
 BLOCK_POSTS = 20_000
 IDLE_POSTS = 10_000
