@@ -1,12 +1,11 @@
 """Backlog as the broker sees it, so that it keeps growing when every worker is dead."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from kafka import TopicPartition
-from kafka.errors import KafkaError
+from kafka import OffsetAndMetadata, TopicPartition, errors
 
 from tagdrift import broker
 from tagdrift.errors import UnavailableError
@@ -14,16 +13,36 @@ from tagdrift.settings.connection import Connection
 
 TIMEOUT_MS = 5000
 
+_GROUP_ERRORS = (
+    errors.GroupAuthorizationFailedError,
+    errors.CoordinatorLoadInProgressError,
+    errors.CoordinatorNotAvailableError,
+    errors.NotCoordinatorError,
+)
+
 Offsets = Mapping[TopicPartition, int]
+Answer = TypeVar("Answer")
+
+
+class Extent(NamedTuple):
+    """The offsets that a topic holds; none if it does not exist."""
+
+    topic_id: str
+    starts: Offsets
+    ends: Offsets
 
 
 class Backlog(NamedTuple):
     end_offset: int
     records: int
     oldest_ms: int | None  # the time of the first unread record
+    lost: int = 0  # unread offsets that retention has dropped
+
+    def age_s(self, now_ms: int) -> float:
+        return 0.0 if self.oldest_ms is None else max(now_ms - self.oldest_ms, 0) / 1000
 
 
-class Backlogs:
+class BrokerReader:
     """After any error, close it and make another."""
 
     def __init__(self, connection: Connection) -> None:
@@ -39,55 +58,78 @@ class Backlogs:
             opened.callback(self._consumer.close, timeout_ms=1000)
             self.close = opened.pop_all().close
 
-    def read(
-        self, topic: str, group: str, stored: Mapping[int, int] | None = None
-    ) -> dict[int, Backlog]:
-        """Each partition's backlog from its `stored` offset, or else from the group's commit.
-
-        Empty if the topic does not exist.
-        """
+    def extent(self, topic: str) -> Extent:
         (described,) = self._admin.describe_topics([topic])
+        if described["error_code"] == errors.TopicAuthorizationFailedError.errno:
+            raise errors.TopicAuthorizationFailedError(topic)
         numbers = sorted(partition["partition_index"] for partition in described["partitions"])
         if not (partitions := [TopicPartition(topic, number) for number in numbers]):
-            return {}
-        if stored is None:
-            stored = self._committed(group, partitions)
+            return Extent("", {}, {})
         starts = self._consumer.beginning_offsets(partitions, timeout_ms=TIMEOUT_MS)
         ends = self._consumer.end_offsets(partitions, timeout_ms=TIMEOUT_MS)
-        positions = {at: max(stored.get(at.partition, 0), starts[at]) for at in partitions}
-        backlogs = {at.partition: Backlog(ends[at], 0, None) for at in partitions}
-        for at, first in self._first_records(positions, ends).items():
-            backlogs[at.partition] = Backlog(ends[at], ends[at] - first.offset, first.timestamp)
+        return Extent(
+            str(described.get("topic_id") or ""), starts, {at: ends[at] for at in partitions}
+        )
+
+    def backlogs(self, extent: Extent, offsets: Mapping[int, int]) -> dict[int, Backlog]:
+        """Offsets alone cannot tell age, nor a record from a transaction's marker."""
+        wanted = {at: max(offsets.get(at.partition, 0), 0) for at in extent.ends}
+        firsts = {first.partition: first for first in self.records(extent, wanted, firsts=True)}
+        backlogs = {}
+        for at, end in extent.ends.items():
+            first, lost = firsts.get(at.partition), max(extent.starts[at] - wanted[at], 0)
+            unread = (end - first.offset, first.timestamp) if first else (0, None)
+            backlogs[at.partition] = Backlog(end, *unread, lost)
         return backlogs
 
-    def _committed(self, group: str, partitions: list[TopicPartition]) -> dict[int, int]:
-        deadline_s = time.monotonic() + TIMEOUT_MS / 1000
-        while True:
-            try:
-                commits = self._admin.list_group_offsets({group: partitions})[group]
-                return {at.partition: commit.offset for at, commit in commits.items()}
-            except KafkaError as error:  # a new or restarted broker has no coordinator at first
-                if not error.retriable or time.monotonic() > deadline_s:
-                    raise
-                time.sleep(0.1)
-
-    def _first_records(self, positions: Offsets, ends: Offsets) -> dict[TopicPartition, Any]:
-        """Offsets alone cannot tell age, nor a record from a transaction's marker."""
-        firsts = {}
-        unknown = {at for at in positions if positions[at] < ends[at]}
-        if unknown:
-            self._consumer.assign(list(unknown))
-        for at in unknown:
+    def records(self, extent: Extent, offsets: Offsets, firsts: bool = False) -> list[Any]:
+        """Those from the offsets to the extent's end, or only the first of each partition."""
+        ends, found = extent.ends, []
+        positions = {at: max(offset, extent.starts[at]) for at, offset in offsets.items()}
+        if unread := {at for at in positions if positions[at] < ends[at]}:
+            self._consumer.assign(list(unread))
+        for at in unread:
             self._consumer.seek(at, positions[at])
         deadline_s = time.monotonic() + TIMEOUT_MS / 1000
-        while unknown:
+        while unread:
             if time.monotonic() > deadline_s:
-                raise UnavailableError(f"Kafka is not serving the records of {min(unknown).topic}")
-            for at, (first, *_) in self._consumer.poll(100, max_records=1).items():
-                if at in unknown and first.offset < ends[at]:
-                    firsts[at] = first
-                unknown.discard(at)
-                self._consumer.pause(at)
-            unknown = {at for at in unknown if (self._consumer.position(at, 1000) or 0) < ends[at]}
+                raise UnavailableError(f"Kafka is not serving the records of {min(unread).topic}")
+            for at, fetched in self._consumer.poll(100, max_records=1 if firsts else None).items():
+                found += [record for record in fetched if at in unread and record.offset < ends[at]]
+                if firsts:
+                    unread.discard(at)
+                    self._consumer.pause(at)
+            unread = {at for at in unread if (self._consumer.position(at, 1000) or 0) < ends[at]}
         self._consumer.unsubscribe()
-        return firsts
+        return found
+
+    def commits(self, group: str, extent: Extent) -> dict[int, OffsetAndMetadata]:
+        wanted = {group: list(extent.ends)}
+        commits = _patiently(lambda: self._admin.list_group_offsets(wanted)[group])
+        return {at.partition: commit for at, commit in commits.items() if commit.offset >= 0}
+
+    def groups(self) -> list[str]:
+        return sorted(group["group_id"] for group in _patiently(self._admin.list_groups))
+
+    def members(self, group: str) -> int:
+        def count() -> int:
+            described = self._admin.describe_groups([group])[group]
+            error = described["error"] or ""  # kafka-python gives only its text
+            for kind in _GROUP_ERRORS:
+                if kind.__name__ in error:
+                    raise kind(group)
+            return len(described["members"])
+
+        return _patiently(count)
+
+
+def _patiently(ask: Callable[[], Answer]) -> Answer:
+    """A new or restarted broker has no coordinator at first."""
+    deadline_s = time.monotonic() + TIMEOUT_MS / 1000
+    while True:
+        try:
+            return ask()
+        except errors.KafkaError as error:
+            if not error.retriable or time.monotonic() > deadline_s:
+                raise
+            time.sleep(0.1)

@@ -1,61 +1,80 @@
 """Tells a stall from idleness and from honest catching up. No I/O, and no clock."""
 
-from collections.abc import Mapping
-from datetime import date
+from collections.abc import Collection, Mapping
 
 from tagdrift.monitor.backlog import Backlog
 from tagdrift.monitor.status import Day, PartitionLag
-from tagdrift.pipeline.calendar import Calendar
+from tagdrift.pipeline.topic import SHARDS
 from tagdrift.settings.stream import Closing
-from tagdrift.store.ledger import LiveState
-from tagdrift.store.open_day import open_day
+from tagdrift.store.open_day import due_period, is_behind, open_day, takes_live_posts
+from tagdrift.store.progress import Progress
+from tagdrift.store.state import LiveState
+
+_SCORERS_BEHIND_S = 60
 
 
-def partition_lag(
-    partition: int, backlog: Backlog, progress_ms: int | None, now_ms: int, stall_s: float
-) -> PartitionLag:
-    """Stalled means that a record has waited `stall_s` with no progress in that time.
+def waited_s(backlog: Backlog, progress_ms: int, now_ms: int) -> float:
+    """For how long there has been work and no progress."""
+    return min(backlog.age_s(now_ms), (now_ms - progress_ms) / 1000)
 
-    `progress_ms` is None when Redis is down: workers are then right to wait.
-    """
-    age_s = 0.0 if backlog.oldest_ms is None else max(now_ms - backlog.oldest_ms, 0) / 1000
-    stalled = progress_ms is not None and min(age_s, (now_ms - progress_ms) / 1000) > stall_s
-    return PartitionLag(partition, backlog.records, age_s, stalled)
+
+def ingest_waits_s(
+    backlogs: Mapping[int, Backlog], state: LiveState, now_ms: int
+) -> dict[int, float]:
+    return {
+        number: waited_s(backlog, state.partitions.get(number, Progress()).progress_ms, now_ms)
+        for number, backlog in backlogs.items()
+    }
+
+
+def score_wait_s(state: LiveState, now_ms: int) -> float:
+    """Scorers report progress within a step, so a long close is no wait."""
+    return waited_s(Backlog(0, 0, state.waiting_since_ms()), state.progress_ms, now_ms)
+
+
+def ingest_lag(
+    backlogs: Mapping[int, Backlog], stalled: Collection[int], now_ms: int
+) -> list[PartitionLag]:
+    return [
+        PartitionLag(
+            number, own.records, own.age_s(now_ms), is_behind(own, now_ms), number in stalled
+        )
+        for number, own in backlogs.items()
+    ]
+
+
+def score_lag(state: LiveState, is_stalled: bool, now_ms: int) -> list[PartitionLag]:
+    age_s = Backlog(0, 0, state.waiting_since_ms()).age_s(now_ms)
+    return [
+        PartitionLag(shard, days, age_s, age_s > _SCORERS_BEHIND_S, is_stalled)
+        if (days := len(state.unscored(shard)))
+        else PartitionLag(shard, 0, 0.0, False, False)
+        for shard in range(SHARDS)
+    ]
 
 
 class DayWatch:
-    """With every scorer dead no day closes, so their backlog stays empty. This notices."""
+    """If no scorer ends the hours that are over, the scorers' backlog stays empty. This notices."""
 
     def __init__(self, closing: Closing, stall_s: float) -> None:
         self._closing = closing
         self._stall_ms = stall_s * 1000
-        self._first_seen_due_ms: dict[date, int] = {}
+        self._ready = self._due_since_ms = 0
 
-    def read(self, state: LiveState, end_offsets: Mapping[int, int], now_ms: int) -> Day:
-        found = open_day(state, end_offsets, self._closing, now_ms)
-        if found.day is None:
-            return Day(found, None, None, False)
-        calendar = Calendar(state.timezone or "UTC")
-        end_ms = calendar.end_ms(found.day)
-        partitions = state.partitions.values()
-        is_fed = all(own.fed or own.last_post_ms is None for own in partitions)
-
-        due_ms = now_ms
-        if found.reason == "closing":
-            due_ms = self._first_seen_due_ms.get(found.day, now_ms)
-            self._first_seen_due_ms = {found.day: due_ms}
-            # A single look, as by `tagdrift status`, can often date it too.
-            if is_fed:
-                due_ms = min(due_ms, max((own.progress_ms for own in partitions), default=now_ms))
-            elif now_ms - max(own.stream_ms or 0 for own in partitions) < self._stall_ms:
-                due_ms = min(due_ms, end_ms + int(self._closing.grace_s * 1000))
-        return Day(
-            found,
-            start_s=calendar.start_ms(found.day) // 1000,
-            overdue_s=None if is_fed else max(now_ms - end_ms, 0) / 1000,
-            stalled=now_ms - max(due_ms, scorer_progress_ms(state)) > self._stall_ms,
-        )
-
-
-def scorer_progress_ms(state: LiveState) -> int:
-    return max([state.last_scored_ms or 0, *state.closed_at_ms.values()])
+    def read(
+        self, state: LiveState, backlogs: Mapping[int, Backlog], down: Collection[str], now_ms: int
+    ) -> Day:
+        found = open_day(state, backlogs, self._closing, now_ms, down)
+        ends = {number: backlog.end_offset for number, backlog in backlogs.items()}
+        is_due = due_period(state, ends, self._closing, now_ms) > state.ready
+        is_ingests_turn = "ingest" in down or any(is_behind(b, now_ms) for b in backlogs.values())
+        # The state does not say since when a period is due, so only a watch over time can tell.
+        if not is_due or is_ingests_turn or state.ready != self._ready or not self._due_since_ms:
+            self._ready, self._due_since_ms = state.ready, now_ms * (is_due and not is_ingests_turn)
+        since_ms = max(self._due_since_ms or now_ms, state.progress_ms)
+        stalled = now_ms - since_ms > self._stall_ms
+        if found.day is None or state.calendar is None:
+            return Day(found, None, None, stalled)
+        overdue_s = max(now_ms - state.calendar.end_ms(found.day), 0) / 1000
+        start_s = state.calendar.start_ms(found.day) // 1000
+        return Day(found, start_s, overdue_s if takes_live_posts(state) else None, stalled)

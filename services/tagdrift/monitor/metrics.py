@@ -8,7 +8,7 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.core import Metric as Family
 
-from tagdrift.monitor.status import PartitionLag, Status
+from tagdrift.monitor.status import Cause, PartitionLag, Status
 from tagdrift.store.open_day import OpenDay
 
 # One number; or a number for each value, or tuple of values, of the labels; or unknown now.
@@ -46,14 +46,26 @@ METRICS = (
     Metric(
         "tagdrift_healthy",
         (),
-        "1 when both servers answer and nothing is stalled.",
+        "1 when there is no problem.",
         lambda s: s.healthy,
+    ),
+    Metric(
+        "tagdrift_problem",
+        ("cause",),
+        "1 for each [problem](operations.md#health) that `tagdrift status` names.",
+        lambda s: {cause: cause in s.causes for cause in get_args(Cause)},
+    ),
+    Metric(
+        "tagdrift_workers",
+        ("stage",),
+        "Workers in the consumer group of `ingest` or `score`.",
+        lambda s: s.workers,
     ),
     Metric(
         "tagdrift_dependency_up",
         ("dependency",),
         "1 when `kafka` or `redis` answers.",
-        lambda s: {"kafka": s.lag is not None, "redis": s.stored is not None},
+        lambda s: {server: f"{server}_down" not in s.causes for server in ("kafka", "redis")},
     ),
     Metric(
         "tagdrift_stalled",
@@ -64,14 +76,26 @@ METRICS = (
     Metric(
         "tagdrift_lag_records",
         ("stage", "partition"),
-        "Records not yet done: posts for `ingest`, closed shards for `score`.",
+        "Work waiting: records for `ingest`; for `score`, days in each shard.",
         lambda s: _by_partition(s, lambda lag: lag.records),
     ),
     Metric(
         "tagdrift_lag_seconds",
         ("stage", "partition"),
-        "Time since the oldest of those records reached the broker; 0 when there is none.",
+        "How long the oldest of that work has waited; 0 when there is none.",
         lambda s: _by_partition(s, lambda lag: lag.seconds),
+    ),
+    Metric(
+        "tagdrift_notify_lag_records",
+        ("destination",),
+        "Offsets of the alert topic that a destination of `notify` has yet to pass.",
+        lambda s: {own.name: own.records for own in s.destinations or []},
+    ),
+    Metric(
+        "tagdrift_notify_lag_seconds",
+        ("destination",),
+        "The age of the oldest alert among them.",
+        lambda s: {own.name: own.seconds for own in s.destinations or []},
     ),
     Metric(
         "tagdrift_posts_total",
@@ -83,13 +107,13 @@ METRICS = (
     Metric(
         "tagdrift_geotagged_posts_total",
         ("method",),
-        "Posts by what placed them: `point`, `place`, `profile` or `none`.",
+        "Posts by what placed them: `point`, `place`, `profile`, `abroad` or `none`.",
         lambda s: s.stored and s.stored.methods,
     ),
     Metric(
         "tagdrift_dead_letters_total",
         ("reason",),
-        "Dead letters: `unreadable`, `future`, `late` or `lost`.",
+        "Dead letters: `unreadable`, `future`, `late`, or `lost` (one for many records).",
         lambda s: s.stored and s.stored.dead_letters,
     ),
     Metric(
@@ -113,8 +137,8 @@ METRICS = (
     Metric(
         "tagdrift_open_day_held",
         ("reason",),
-        "1 for what that day waits on: `stream_time`, `lagging`, `markers`, `closing` or"
-        " `nothing_open`.",
+        "1 for what that day waits on: `stream_time`, `lagging`, `markers`, `closing`,"
+        " `no_ingest`, `no_scorer` or `nothing_open`.",
         _held,
     ),
     Metric(
@@ -126,7 +150,7 @@ METRICS = (
     Metric(
         "tagdrift_scorer_backlog_shards",
         (),
-        "Shards of closed days that are not scored yet.",
+        "Shards of days in which an hour or the whole has ended, and is not scored yet.",
         lambda s: s.stored and s.stored.unscored_shards,
     ),
     Metric(
@@ -138,7 +162,7 @@ METRICS = (
     Metric(
         "tagdrift_close_to_last_alert_seconds",
         (),
-        "Time from a day's close to its last alert, for the latest day that had any.",
+        "Time from an hour's or day's close to its last alert, for the latest that had any.",
         lambda s: s.stored and s.stored.close_to_last_alert_s,
     ),
     Metric(
@@ -156,7 +180,7 @@ METRICS = (
     Metric(
         "tagdrift_x_spent_posts",
         (),
-        "Posts received from X today. Absent unless `listen x` has run.",
+        "Today's spending on X, in posts' worth ($0.005). Absent unless `listen x` has run.",
         lambda s: s.stored and s.stored.x and s.stored.x.spent,
     ),
     Metric(

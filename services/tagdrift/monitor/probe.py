@@ -44,7 +44,9 @@ class Probe:
 
     def problem(self) -> str | None:
         status = self._watch.status()
-        if not status.day or status.stored is None or status.stored.is_full():
+        if "redis_read_only" in status.causes:  # a new process looks for the primary afresh
+            return status.problems[0]
+        if not status.day or any(cause.startswith("redis") for cause in status.causes):
             self._excused_at_s = time.monotonic()
         if time.monotonic() - self._excused_at_s <= self._monitoring.stall_s:
             return None
