@@ -17,8 +17,22 @@ groups:
         annotations:
           summary: "{{ $labels.dependency }} is not answering."
 
+      - alert: TagdriftRefused
+        expr: max by (job, cause) (tagdrift_problem{cause=~"redis_full|redis_read_only|.*_refusing|wrong_format"}) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "A server answers, but will not serve: {{ $labels.cause }}."
+
+      - alert: TagdriftWorkersDown
+        expr: max by (job, stage) (tagdrift_workers) == 0
+        for: 3m
+        labels: {severity: critical}
+        annotations:
+          summary: "No {{ $labels.stage }} worker is running."
+
       - alert: TagdriftStalled
-        expr: max by (job, stage) (tagdrift_stalled) == 1
+        expr: max by (job, stage) (tagdrift_stalled) == 1 unless on (job, stage) tagdrift_workers == 0
         for: 3m
         labels: {severity: critical}
         annotations:
@@ -30,6 +44,13 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.stage }} is over 15 minutes behind."
+
+      - alert: TagdriftNotDelivered
+        expr: max by (job, destination) (tagdrift_notify_lag_seconds) > 600
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Alerts have waited over 10 minutes to reach {{ $labels.destination }}."
 
       - alert: TagdriftRecordsLost
         # Not increase(): the loss may be counted while the exporter is down too.

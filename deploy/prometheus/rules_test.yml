@@ -27,9 +27,40 @@ tests:
 
   - interval: 1m
     input_series:
-      - {series: 'tagdrift_stalled{job="t",stage="ingest",partition="0"}', values: 0+0x20}
-      - {series: 'tagdrift_stalled{job="t",stage="ingest",partition="1"}', values: 0 1 0 1+0x10}
+      - {series: 'tagdrift_problem{job="t",cause="records_lost"}', values: 1+0x20}
+      - {series: 'tagdrift_problem{job="t",cause="redis_full"}', values: 0 1 0 1+0x10}
     alert_rule_test:
+      - {eval_time: 4m, alertname: TagdriftRefused}
+      - eval_time: 7m
+        alertname: TagdriftRefused
+        exp_alerts:
+          - exp_labels: {job: t, cause: redis_full, severity: critical}
+            exp_annotations: {summary: "A server answers, but will not serve: redis_full."}
+
+  - interval: 1m
+    input_series:
+      - {series: 'tagdrift_notify_lag_seconds{job="t",destination="team"}', values: 0+60x20}
+    alert_rule_test:
+      - {eval_time: 12m, alertname: TagdriftNotDelivered}
+      - eval_time: 17m
+        alertname: TagdriftNotDelivered
+        exp_alerts:
+          - exp_labels: {job: t, destination: team, severity: critical}
+            exp_annotations: {summary: Alerts have waited over 10 minutes to reach team.}
+
+  - interval: 1m
+    input_series:
+      - {series: 'tagdrift_stalled{job="t",stage="ingest"}', values: 0 1 0 1+0x10}
+      - {series: 'tagdrift_workers{job="t",stage="ingest"}', values: 2+0x20}
+      - {series: 'tagdrift_stalled{job="t",stage="score"}', values: 0 0 0 1+0x10}
+      - {series: 'tagdrift_workers{job="t",stage="score"}', values: 1 0 1 0+0x10}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: TagdriftWorkersDown}
+      - eval_time: 7m
+        alertname: TagdriftWorkersDown
+        exp_alerts:
+          - exp_labels: {job: t, stage: score, severity: critical}
+            exp_annotations: {summary: No score worker is running.}
       - {eval_time: 4m, alertname: TagdriftStalled}
       - eval_time: 7m
         alertname: TagdriftStalled

@@ -138,7 +138,7 @@ def test_the_secured_services_alert_and_prometheus_sees_them_work_and_die(
         with closing(broker.producer(secure_connection)) as producer:
             producer.send(stack.topics.posts, b"{}").get(30)
         wait_until(is_true('tagdrift_lag_seconds{stage="ingest"} > 4'))
-        wait_until(is_true('ALERTS{alertname="TagdriftStalled", stage="ingest"}'))
+        wait_until(is_true('ALERTS{alertname="TagdriftWorkersDown", stage="ingest"}'))
         assert get(ports["dashboard"], "/healthz")[0] == 503
 
     logs = "".join(process.log.read_text() for process in stack.processes)

@@ -1,62 +1,87 @@
-from dataclasses import fields
-from datetime import date
+"""Stalls and problems, as small timelines around noon."""
 
 import pytest
+from tagdrift.store.progress import Arrival, Passed, Progress
 
-from tagdrift.monitor.health import DayWatch
-from tagdrift.pipeline.calendar import Calendar
+from tagdrift.monitor import health, problems
+from tagdrift.monitor.backlog import Backlog
 from tagdrift.settings.stream import Closing
-from tagdrift.store.ledger import LiveState, Progress
+from tests.monitor.states import NOON, NOON_MS, state_of
 
-DAY = date(2024, 5, 1)
-MIDNIGHT_S = Calendar("UTC").end_ms(DAY) // 1000
+CAUGHT_UP = {0: Backlog(10, 0, None)}
 
 
-def look(watch, now_s, posted_s=None, fed=False, read_s=None, scored_s=None):
-    """The open day `now_s` after its end, when the last post was dated `posted_s` after it."""
+def at(seconds):
+    return NOON_MS + int(seconds * 1000)
 
-    def in_ms(seconds):
-        return (MIDNIGHT_S + (now_s if seconds is None else seconds)) * 1000
 
-    progress = Progress(
-        offset=10,
-        progress_ms=in_ms(read_s),
-        stream_ms=None if fed else in_ms(posted_s),
-        last_post_ms=in_ms(posted_s),
-        fed=fed,
-        markers=((DAY, 9),) if fed else (),
+def live(now_s, ended=NOON.number - 1, ended_s=-3300):
+    """A partition that has just read posts of that time."""
+    arrivals = (Arrival(at(now_s), at(now_s)),) * 3
+    markers = (Passed(ended, at(ended_s)),)
+    return Progress(
+        10, progress_ms=at(now_s), record_ms=at(now_s), arrivals=arrivals, markers=markers
     )
-    known = {"partitions": {0: progress}, "open_days": [DAY], "closed_at_ms": {}}
-    known["last_scored_ms"] = scored_s and in_ms(scored_s)
-    state = LiveState(**dict.fromkeys(field.name for field in fields(LiveState)) | known)
-    return watch.read(state, {0: 10}, in_ms(now_s))
 
 
 @pytest.fixture
-def watch():
-    return DayWatch(Closing(grace_s=300), stall_s=120)
+def days():
+    return health.DayWatch(Closing(grace_s=300), stall_s=120)
+
+
+def test_an_hour_that_no_scorer_ends_is_a_stall_only_after_it_has_been_seen_due(days):
+    def is_stalled(now_s):
+        return days.read(state_of(live(now_s)), CAUGHT_UP, [], at(now_s)).stalled
+
+    assert [is_stalled(now_s) for now_s in (0, 290, 900, 1000, 1030)] == [0, 0, 0, 0, 1]
+
+
+def test_a_scorer_at_work_on_something_else_is_no_stall(days):
+    for now_s in (400, 900):
+        state = state_of(live(now_s), progress_ms=at(now_s - 5))
+        assert not days.read(state, CAUGHT_UP, [], at(now_s)).stalled
+
+
+def test_a_marker_that_ingest_has_yet_to_read_is_no_stall_of_the_scorer(days):
+    for now_s in (400, 900):
+        unread = {0: Backlog(11, 1, at(301))}
+        assert not days.read(state_of(live(400)), unread, [], at(now_s)).stalled
+
+
+def test_a_long_close_is_no_stall_while_it_reports_progress():
+    ended = live(4000, NOON.number, ended_s=300)
+    assert health.score_wait_s(state_of(ended, progress_ms=at(3999)), at(4000)) == 1
+    assert health.score_wait_s(state_of(ended, progress_ms=at(3000)), at(4000)) == 1000
+    assert health.score_wait_s(state_of(ended, progress_ms=at(-3000)), at(301)) == 1
+    assert health.score_wait_s(state_of(ended, told=NOON.number), at(4000)) == 0
+
+
+def test_a_busy_partition_with_under_a_second_of_lag_is_not_behind(days):
+    busy = {0: Backlog(100, 90, at(-0.9))}
+    assert not health.ingest_lag(busy, [], at(0))[0].behind
+    assert days.read(state_of(live(-1)), busy, [], at(0)).open.reason == "stream_time"
+    assert health.ingest_lag(busy, [], at(30))[0].behind
+
+
+def test_a_loss_fails_health_for_a_day():
+    state = state_of(Progress(lost_ms=at(0), counts={"lost_offsets": 22_032}))
+    (problem,) = problems.of_losses(state, CAUGHT_UP, at(23 * 3600))
+    assert problem.headline == "22,032 records lost"
+    assert not list(problems.of_losses(state, CAUGHT_UP, at(25 * 3600)))
 
 
 @pytest.mark.parametrize(
-    ("now_s", "stalled", "overdue_s"),
-    [(-60, False, 0), (290, False, 290), (400, False, 400), (430, True, 430)],
+    ("runs", "located", "now_s", "is_problem"),
+    [
+        ([3, 0], 0, 10**6, True),
+        ([0, 0], 0, 0, False),
+        ([3, 2], 500, 0, False),
+        ([2500, 2500], 500, 0, True),
+        ([2500, 0], 500, 0, False),
+        ([2500, 2500], 500, 4000, False),
+    ],
 )
-def test_a_live_day_that_no_scorer_closes_is_a_stall(watch, now_s, stalled, overdue_s):
-    day = look(watch, now_s)
-    assert (day.stalled, day.overdue_s) == (stalled, overdue_s)
-
-
-def test_a_scorer_at_work_on_earlier_days_is_no_stall(watch):
-    assert not look(watch, 900, scored_s=850).stalled
-
-
-def test_a_day_that_falls_due_while_catching_up_gets_its_time(watch):
-    assert not look(watch, 50_000, posted_s=400).stalled
-    assert not look(watch, 50_100, posted_s=900).stalled
-    assert look(watch, 50_130, posted_s=1500).stalled
-
-
-def test_a_fed_day_is_never_overdue_but_can_stall(watch):
-    day = look(watch, 10**7, fed=True, read_s=10**7 - 5)
-    assert (day.stalled, day.overdue_s) == (False, None)
-    assert look(DayWatch(Closing(), 120), 10**7, fed=True, read_s=10**7 - 130).stalled
+def test_every_record_being_refused_is_a_problem(runs, located, now_s, is_problem):
+    counts = {"outcome:located": located}
+    state = state_of(*(Progress(record_ms=at(0), refused_in_a_row=n, counts=counts) for n in runs))
+    assert bool(list(problems.of_refusals(state, [], at(now_s)))) is is_problem

@@ -1,4 +1,4 @@
-"""Lag and health against real servers, with no worker: the tests move the ledger by hand."""
+"""Lag and health against real servers, with no worker: the tests move the state by hand."""
 
 import json
 import signal
@@ -6,39 +6,58 @@ import threading
 import time
 import urllib.error
 import urllib.request
-from contextlib import closing
+from contextlib import ExitStack, closing, suppress
 
 import pytest
 from click.testing import CliRunner
-from kafka import TopicPartition
+from kafka import OffsetAndMetadata, TopicPartition
 from msgspec.structs import replace
 from prometheus_client.parser import text_string_to_metric_families
+from redis import ResponseError
+from tagdrift.store.slots import Slots
 
 from tagdrift import broker
 from tagdrift.cli import tagdrift
-from tagdrift.monitor import backlog
+from tagdrift.monitor import backlog, stored
 from tagdrift.monitor import watch as watching
+from tagdrift.monitor.destinations import Note, group_of
 from tagdrift.monitor.metrics import exposition
 from tagdrift.monitor.probe import Probe
 from tagdrift.monitor.watch import Watch
-from tagdrift.pipeline import Writes
+from tagdrift.pipeline.store import Writes
 from tagdrift.settings.monitoring import Monitoring
+from tagdrift.store import progress
 from tagdrift.store.connect import connect
-from tagdrift.store.ledger import Ledger, Progress
-from tagdrift.store.redis import RedisStore
+from tests.monitor.redis_faults import REDIS_FAULTS, demoted, full
 from tests.servers.process import free_port, wait_until
 
 HOUR_MS = 3_600_000
 
 
 @pytest.fixture(autouse=True)
-def never_cached(monkeypatch):
+def quick(monkeypatch):
     monkeypatch.setattr(watching, "FRESH_S", 0)
+    monkeypatch.setattr(stored, "_WORKERS_RETRY_S", 0)
 
 
 @pytest.fixture
 def topics(connection):
     return broker.ensure_topics(connection)
+
+
+@pytest.fixture
+def workers(connection, topics):
+    """A member of each stage's group that does no work. Close one to stop it."""
+    groups = {"ingest": topics.ingest_group, "score": topics.score_group}
+    with ExitStack() as running:
+        members = {}
+        for stage, group in groups.items():
+            member = members[stage] = broker.consumer(connection, group_id=group)
+            running.callback(member.close)
+            member.partitions_for_topic(topics.closed)
+            member.subscribe([topics.closed])
+            wait_until(lambda member=member: member.poll(200) or member.assignment())
+        yield members
 
 
 @pytest.fixture
@@ -54,17 +73,22 @@ def an_hour_later(monkeypatch):
     return now_ms() + HOUR_MS
 
 
-def send(connection, topic, count, partition=0):
+def send(connection, topic, count, partition=0, value=b"{}", **options):
     """The broker's time for each record."""
-    with closing(broker.producer(connection)) as producer:
-        sent = [producer.send(topic, b"{}", partition=partition) for _ in range(count)]
+    with closing(broker.producer(connection, **options)) as producer:
+        sent = [producer.send(topic, value, partition=partition) for _ in range(count)]
         return [future.get(30).timestamp for future in sent]
 
 
-def advance(connection, offset, progress_ms, partition=0):
-    ledger = Ledger(RedisStore(connect(connection), connection.namespace))
-    after = Progress(offset=offset, progress_ms=progress_ms)
-    assert ledger.advance(partition, ledger.progress(partition), after, Writes(), {})
+def advance(connection, offset, progress_ms, **fields):
+    slots = Slots(connect(connection), connection.namespace)
+    progress.join(slots, 0)
+    after = progress.Progress(offset=offset, progress_ms=progress_ms, **fields)
+    assert progress.advance(slots, 0, progress.standings(slots, [0])[0].stored, after, Writes())
+
+
+def flags(connection):
+    return [f"--{name}={getattr(connection, name)}" for name in ("namespace", "kafka", "redis")]
 
 
 def samples(status):
@@ -73,7 +97,7 @@ def samples(status):
 
 
 def test_an_idle_namespace_is_healthy_however_long_it_is_idle(
-    connection, topics, watch, an_hour_later
+    connection, topics, workers, watch, an_hour_later
 ):
     send(connection, topics.posts, 3)
     advance(connection, 3, progress_ms=1)
@@ -90,15 +114,141 @@ def test_lag_is_the_count_of_unread_records_and_the_age_of_the_first(connection,
     for status in (watch.status(), watch.status()):
         assert [lag.records for lag in status.lag["ingest"]] == [5, 1]
         assert status.lag["ingest"][0].seconds == (status.time_ms - first_ms) / 1000
-        assert status.healthy
 
 
-def test_old_backlog_fails_health_only_without_progress(connection, topics, watch, an_hour_later):
+@pytest.mark.parametrize("codec", ["gzip", "snappy", "lz4", "zstd"])
+def test_lag_is_read_whatever_the_producers_codec(connection, topics, watch, codec):
+    send(connection, topics.posts, 5, value=b" " * 1000, compression_type=codec)
+    assert watch.status().lag["ingest"][0].records == 5
+
+
+def test_an_offset_into_a_deleted_topic_counts_for_nothing(connection, topics, watch):
     send(connection, topics.posts, 5)
-    send(connection, topics.closed, 1, partition=3)
+    advance(connection, 4, progress_ms=1, topic_id="an earlier life")
+    assert watch.status().lag["ingest"][0].records == 5
+    with closing(broker.TopicWatch(connection)) as metadata:
+        advance(connection, 4, progress_ms=1, topic_id=metadata.posts().id)
+    assert watch.status().lag["ingest"][0].records == 1
+
+
+def test_a_stopped_worker_gets_one_true_account(connection, topics, workers, watch, an_hour_later):
+    send(connection, topics.posts, 1032)
+    workers["ingest"].close()
     status = watch.status()
-    assert (status.stalled_partitions("ingest"), status.stalled_partitions("score")) == ([0], [3])
-    assert not status.healthy
+    assert (status.headline, status.causes) == ("Ingest is down", ["ingest_down"])
+    assert "1,032 records" in status.problems[0]
+    assert "1,032 records" in status.day.open.text
+    workers["score"].close()
+    assert watch.status().causes == ["ingest_down", "score_down"]
+
+
+def test_lost_records_are_counted_before_and_after_ingest_finds_them_missing(
+    connection, topics, workers, watch
+):
+    send(connection, topics.posts, 30)
+    advance(connection, 5, progress_ms=1)
+    with closing(broker.admin(connection)) as admin:
+        admin.delete_records({TopicPartition(topics.posts, 0): 27})
+    before = watch.status()
+    advance(connection, 27, before.time_ms, lost_ms=before.time_ms, counts={"lost_offsets": 22})
+    for status in (before, watch.status()):
+        assert (status.healthy, status.headline) == (False, "22 records lost")
+        assert samples(status)["tagdrift_lost_records_total",] == 22
+
+
+def test_recent_dead_letters_are_grouped_by_cause(connection, topics, watch):
+    def letter(detail):
+        return json.dumps({"reason": "unreadable", "partition": 0, "offset": 7, "detail": detail})
+
+    for count, detail in [
+        (50, "long ago"),
+        (699, "bad byte 3"),
+        (300, "no time"),
+        (1, "bad byte 9"),
+    ]:
+        send(connection, topics.dead_letters, count, value=letter(detail).encode())
+        causes = watch.status().recent_dead_letters
+    assert [(c.count, c.detail) for c in causes] == [(700, "bad byte 9"), (300, "no time")]
+    printed = CliRunner().invoke(tagdrift, ["dead-letters", *flags(connection)]).output.splitlines()
+    assert (len(printed), printed[-1]) == (1050, letter("bad byte 9"))
+
+
+def test_a_destination_is_stalled_when_alerts_wait_and_it_does_not_move(
+    connection, topics, workers, watch, an_hour_later
+):
+    def commit(offset, time_ms):
+        with closing(broker.consumer(connection, group_id=group_of(connection, "team"))) as client:
+            place = OffsetAndMetadata(offset, Note(time_ms, "").encode(), -1)
+            client.commit({TopicPartition(topics.alerts, 0): place})
+
+    send(connection, topics.alerts, 5)
+    commit(2, time_ms=1)
+    status = watch.status()
+    assert [(d.name, d.running, d.records) for d in status.destinations] == [("team", False, 3)]
+    assert status.causes == ["notify_stalled"]
+    commit(3, an_hour_later)
+    assert watch.status().healthy
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause", "words"),
+    [
+        ("OOM", "redis_full", "is full"),
+        ("READONLY", "redis_read_only", "replica"),
+        ("NOREPLICAS", "redis_refusing", "NOREPLICAS"),
+        ("MISCONF", "redis_refusing", "MISCONF"),
+        ("BUSY", "redis_refusing", "BUSY"),
+    ],
+)
+def test_a_redis_that_takes_no_writes_is_the_cause_and_not_a_stall(
+    connection, topics, workers, watch, redis_server, an_hour_later, fault, cause, words
+):
+    assert watch.status().healthy
+    send(connection, topics.posts, 1)
+    with REDIS_FAULTS[fault](redis_server):
+        status = watch.status()
+    assert status.causes == [cause]
+    assert words in status.problems[0]
+    assert watch.status().causes == ["ingest_stalled"]
+
+
+def test_a_hanging_redis_is_named(topics, workers, watch, redis_server, monkeypatch):
+    monkeypatch.setattr(stored, "TIMEOUT_S", 0.5)
+    wait_until(lambda: watch.status().healthy)
+    redis_server.process.send_signal(signal.SIGSTOP)
+    try:
+        assert [watch.status().headline for _ in "12"] == ["Redis is not answering"] * 2
+    finally:
+        redis_server.process.send_signal(signal.SIGCONT)
+    wait_until(lambda: watch.status().healthy)
+
+
+def test_a_refused_command_is_named_whether_we_or_only_the_workers_send_it(
+    connection, topics, workers, watch, redis_server, an_hour_later, monkeypatch
+):
+    def a_worker_tries_again(_seconds):
+        with suppress(ResponseError):
+            client.append("chunk", "")
+
+    client = redis_server.client()
+    send(connection, topics.posts, 1)
+    monkeypatch.setattr(stored, "sleep", a_worker_tries_again)
+    for command in ("append", "hkeys"):
+        client.execute_command("ACL SETUSER default", f"-{command}")
+        try:
+            status = watch.status()
+        finally:
+            client.execute_command("ACL SETUSER default", "+@all")
+        assert status.causes == ["redis_refusing"]
+        assert command in status.problems[0].lower()
+
+
+def test_old_backlog_fails_health_only_without_progress(
+    connection, topics, workers, watch, an_hour_later
+):
+    send(connection, topics.posts, 5)
+    status = watch.status()
+    assert (status.stalled_partitions("ingest"), status.causes) == ([0], ["ingest_stalled"])
     assert samples(status)["tagdrift_stalled", "ingest"] == 1
     advance(connection, 1, progress_ms=an_hour_later)
     assert watch.status().stalled_partitions("ingest") == []
@@ -125,7 +275,7 @@ def test_with_redis_down_lag_is_still_exported_and_counters_are_not_zeroed(
     without_redis = replace(connection, redis=f"redis://:hunter2@127.0.0.1:{free_port()}")
     with closing(Watch(without_redis, Monitoring())) as watch:
         status = watch.status()
-    assert len(status.problems) == 1
+    assert status.causes[0] == "redis_down"
     assert "hunter2" not in status.problems[0]
     found = samples(status)
     assert found["tagdrift_lag_records", "0", "ingest"] == 5
@@ -133,7 +283,9 @@ def test_with_redis_down_lag_is_still_exported_and_counters_are_not_zeroed(
     assert ("tagdrift_alerts_total",) not in found
 
 
-def test_a_frozen_broker_is_a_problem_and_the_watch_recovers(topics, watch, kafka, monkeypatch):
+def test_a_frozen_broker_is_a_problem_and_the_watch_recovers(
+    topics, workers, watch, kafka, monkeypatch
+):
     monkeypatch.setattr(backlog, "TIMEOUT_MS", 1500)
     monkeypatch.setattr(broker.clients, "CONNECT_TIMEOUT_S", 1)
     threads = threading.active_count()
@@ -143,7 +295,7 @@ def test_a_frozen_broker_is_a_problem_and_the_watch_recovers(topics, watch, kafk
         statuses = [watch.status(), watch.status()]
     finally:
         kafka.process.send_signal(signal.SIGCONT)
-    assert all(s.lag is None and s.stored and "Kafka at" in s.problems[0] for s in statuses)
+    assert all(s.lag is None and s.stored and s.causes == ["kafka_down"] for s in statuses)
     wait_until(lambda: watch.status().healthy)
     watch.close()
     wait_until(lambda: threading.active_count() <= threads, 5, "the clients' threads to end")
@@ -178,20 +330,25 @@ def test_a_worker_is_not_blamed_for_a_full_redis(connection, topics, redis_serve
     send(connection, topics.posts, 1)
     with Probe(connection, Monitoring(stall_s=0.01), "ingest") as probe:
         wait_until(probe.problem)
-        redis_server.client().config_set("maxmemory", 1)
-        try:
+        with full(redis_server):
             assert probe.problem() is None
-        finally:
-            redis_server.client().config_set("maxmemory", 0)
 
 
-def test_the_command_prints_the_snapshot_and_exits_by_health(connection):
-    flags = ["status", "--namespace", connection.namespace]
-    flags += ["--kafka", connection.kafka, "--redis", connection.redis]
-    assert "no service has run" in str(CliRunner().invoke(tagdrift, flags).exception)
-    send(connection, broker.ensure_topics(connection).posts, 1234)
-    shown = CliRunner().invoke(tagdrift, flags)
+def test_an_idle_scorer_is_not_healthy_on_a_demoted_redis(connection, topics, redis_server):
+    with Probe(connection, Monitoring(), "score") as probe:
+        assert probe.problem() is None
+        with demoted(redis_server):
+            assert "replica" in probe.problem()
+        assert probe.problem() is None
+
+
+def test_the_command_prints_the_snapshot_and_exits_by_health(connection, request):
+    command = ["status", *flags(connection)]
+    assert "has no posts topic" in str(CliRunner().invoke(tagdrift, command).exception)
+    request.getfixturevalue("workers")
+    send(connection, broker.Topics(connection.namespace).posts, 1234)
+    shown = CliRunner().invoke(tagdrift, command)
     assert shown.exit_code == 0
     assert "1,234" in shown.output
-    snapshot = json.loads(CliRunner().invoke(tagdrift, [*flags, "--json"]).output)
+    snapshot = json.loads(CliRunner().invoke(tagdrift, [*command, "--json"]).output)
     assert snapshot["lag"]["ingest"][0]["records"] == 1234

@@ -1,7 +1,7 @@
 """What Redis holds of a namespace, and whether it would take the workers' writes."""
 
-import time
 from collections import Counter
+from time import sleep
 
 from redis import exceptions
 
@@ -62,7 +62,7 @@ class RedisReader:
             return Problem("redis_full", "Redis is full", f"{where} is full. {_MAKE_ROOM}")
         with reaching_redis(self._connection):
             before = self._refusals()
-            time.sleep(_WORKERS_RETRY_S)
+            sleep(_WORKERS_RETRY_S)
             refused = ", ".join(sorted(self._refusals() - before))
         if not refused:
             return None
