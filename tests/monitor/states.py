@@ -2,10 +2,9 @@
 
 from datetime import date
 
-from tagdrift.store.state import STEP_SHARDS, LiveState, Mark
-
 from tagdrift.pipeline.calendar import Calendar, Period
 from tagdrift.settings.rules import Rules
+from tagdrift.store.state import STEP_SHARDS, LiveState, Mark
 
 DAY = date(2024, 5, 1)
 CALENDAR = Calendar(Rules(day_start=0), 0)

@@ -1,11 +1,11 @@
 """Stalls and problems, as small timelines around noon."""
 
 import pytest
-from tagdrift.store.progress import Arrival, Passed, Progress
 
 from tagdrift.monitor import health, problems
 from tagdrift.monitor.backlog import Backlog
 from tagdrift.settings.stream import Closing
+from tagdrift.store.progress import Arrival, Passed, Progress
 from tests.monitor.states import NOON, NOON_MS, state_of
 
 CAUGHT_UP = {0: Backlog(10, 0, None)}

@@ -14,7 +14,6 @@ from kafka import OffsetAndMetadata, TopicPartition
 from msgspec.structs import replace
 from prometheus_client.parser import text_string_to_metric_families
 from redis import ResponseError
-from tagdrift.store.slots import Slots
 
 from tagdrift import broker
 from tagdrift.cli import tagdrift
@@ -28,6 +27,7 @@ from tagdrift.pipeline.store import Writes
 from tagdrift.settings.monitoring import Monitoring
 from tagdrift.store import progress
 from tagdrift.store.connect import connect
+from tagdrift.store.slots import Slots
 from tests.monitor.redis_faults import REDIS_FAULTS, demoted, full
 from tests.servers.process import free_port, wait_until
 

@@ -1,6 +1,7 @@
 """What Redis holds of a namespace, and whether it would take the workers' writes."""
 
 from collections import Counter
+from contextlib import suppress
 from time import sleep
 
 from redis import exceptions
@@ -10,7 +11,7 @@ from tagdrift.geo import METHODS
 from tagdrift.monitor.status import Problem, Spending, Stored
 from tagdrift.pipeline.topic import SHARDS
 from tagdrift.settings.connection import Connection
-from tagdrift.store.connect import Client, connect, info, memory, reaching_redis
+from tagdrift.store.connect import Client, _info, connect, memory, reaching_redis
 from tagdrift.store.slots import MAIN, SHARD_SLOTS, Script, Slots, partition_slot
 from tagdrift.store.state import LiveState, read_state
 from tagdrift.store.x_account import POST_USD, read_account
@@ -30,10 +31,8 @@ class RedisReader:
         self._client: Client = None
 
     def read(self, now_ms: int) -> tuple[LiveState, Stored]:
-        self._client = self._client or connect(self._connection, TIMEOUT_S)
         with reaching_redis(self._connection):
-            state, room = read_state(self._slots()), memory(self._client)
-            spending = self._spending(now_ms)
+            state, room, spending = self._state(), memory(self._client), self._spending(now_ms)
         delay_ms = state.close_to_last_alert_ms
         return state, Stored(
             posts=state.outcomes,
@@ -90,12 +89,20 @@ class RedisReader:
             self._client.close()
         self._client = None
 
+    def _state(self) -> LiveState:
+        if self._client:
+            with suppress(exceptions.ConnectionError):  # as after a failover; a new one tells more
+                return read_state(self._slots())
+            self.close()
+        self._client = connect(self._connection, TIMEOUT_S)
+        return read_state(self._slots())
+
     def _slots(self) -> Slots:
         return Slots(self._client, self._connection.namespace)
 
     def _refusals(self) -> Counter[str]:
         refusals: Counter[str] = Counter()
-        for node in info(self._client, "commandstats"):
+        for node in _info(self._client, "commandstats"):
             for name, figures in node.items():
                 refusals[name.removeprefix("cmdstat_").upper()] += figures.get("rejected_calls", 0)
         return refusals

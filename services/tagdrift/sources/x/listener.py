@@ -5,14 +5,14 @@ import logging
 import math
 import signal
 import time
+from collections.abc import Collection
 from contextlib import aclosing, suppress
 
 from kafka.errors import KafkaError
 
 from tagdrift import broker
 from tagdrift.errors import TagdriftError, UnavailableError
-from tagdrift.geo import load_geography
-from tagdrift.pipeline.calendar import MINUTE_MS, Calendar
+from tagdrift.pipeline.calendar import MINUTE_MS
 from tagdrift.settings.connection import Connection
 from tagdrift.settings.listening import Listening
 from tagdrift.settings.rules import Rules
@@ -22,6 +22,8 @@ from tagdrift.sources.x.messages import DEAREST_LINE, sort_lines
 from tagdrift.sources.x.outbox import Outbox
 from tagdrift.sources.x.watchlist import Watchlist
 from tagdrift.store.connect import connect, reaching_redis
+from tagdrift.store.namespace import resolve
+from tagdrift.store.slots import Slots
 from tagdrift.store.x_account import AccountBook
 
 log = logging.getLogger(__name__)
@@ -40,11 +42,13 @@ class Clock:
         await asyncio.sleep(duration_ms / 1000)
 
 
-def listen(connection: Connection, listening: Listening, rules: Rules) -> None:
+def listen(
+    connection: Connection, listening: Listening, rules: Rules, given: Collection[str]
+) -> None:
     """Run until SIGTERM or Ctrl-C."""
 
     async def until_stopped() -> None:
-        task = asyncio.create_task(Listener(connection, listening, rules, Clock()).run())
+        task = asyncio.create_task(Listener(connection, listening, rules, Clock(), given).run())
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, task.cancel)
         with suppress(asyncio.CancelledError):
@@ -55,17 +59,24 @@ def listen(connection: Connection, listening: Listening, rules: Rules) -> None:
 
 class Listener:
     def __init__(
-        self, connection: Connection, listening: Listening, rules: Rules, clock: Clock
+        self,
+        connection: Connection,
+        listening: Listening,
+        rules: Rules,
+        clock: Clock,
+        given: Collection[str] = (),
     ) -> None:
         if not listening.x_token:
             raise TagdriftError("set TAGDRIFT_X_TOKEN to the bearer token of your X app")
         self._connection, self._listening, self._clock = connection, listening, clock
-        self._watchlist = Watchlist(rules, listening.x_filter)
-        self._calendar = Calendar(rules, load_geography(rules.geography).night_utc_hours)
         self._backoff = Backoff()
         topic = broker.ensure_topics(connection).posts
         with reaching_redis(connection):
-            self._book = AccountBook(connect(connection, timeout_s=5), connection.namespace)
+            client = connect(connection, timeout_s=5)
+            namespace = resolve(Slots(client, connection.namespace), rules, given)
+            self._watchlist = Watchlist(namespace.rules, listening.x_filter)
+            self._book = AccountBook(client, connection.namespace)  # which stops any other listener
+        self._calendar = namespace.calendar
         self._account = self._book.account
         self._account.budget = listening.x_daily_budget
         self._producer = broker.producer(connection, max_block_ms=2000)
