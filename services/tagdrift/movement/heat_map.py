@@ -29,7 +29,8 @@ def heat_map(geography: Geography, frame: Floats) -> NDArray[np.uint8]:
     authors = np.bincount(pixels, frame[: len(pixels)], HEIGHT * WIDTH).reshape(HEIGHT, WIDTH)
     # Whole numbers make the sums exact, in any order. Coarse authors come in fractions.
     authors = np.rint(authors * 4096)
-    density = _kernel(HEIGHT, False) @ authors @ _kernel(WIDTH, geography.kind == "world")
+    wraps = geography.projection == "equal_earth"
+    density = _kernel(HEIGHT, False) @ authors @ _kernel(WIDTH, wraps)
     density *= 255 / density.max()
     return ~np.rint(density, out=density).astype(np.uint8)
 
@@ -41,7 +42,7 @@ def leaf_pixels(geography: Geography) -> Nodes:
     if geography.kind == "us":
         panels = [_INSETS.get(county.state or "", _MAINLAND) for county in tree.regions[:count]]
         positions = tree.lonlat[:count]
-    elif geography.kind == "world":
+    elif geography.projection == "equal_earth":
         panels, positions = [_WORLD], tree.lonlat[:count]
     else:
         positions = flattened_km(tree.vectors[:count], tree.vectors[-1])

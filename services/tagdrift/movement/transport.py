@@ -33,9 +33,9 @@ def transport(supply: Floats, demand: Floats, cost: Floats) -> Solution:
 
 def _solve_on_few_arcs(supply: Floats, demand: Floats, cost: Floats) -> Solution:
     arcs = np.concatenate([_likely_arcs(supply, demand, cost), _feasible_arcs(supply, demand)])
-    solution, reduced = None, np.empty_like(cost)
+    reduced = np.empty_like(cost)
     while True:
-        solution = solve_sparse(supply, demand, cost, arcs, solution)
+        solution = solve_sparse(supply, demand, cost, arcs)
         u, v = solution.potentials
         np.subtract(cost, v, out=reduced)
         reduced -= u[:, None]
