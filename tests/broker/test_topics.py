@@ -1,13 +1,15 @@
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import date
 
 import msgspec
 import pytest
+from kafka import KafkaAdminClient, errors
 from kafka.admin import ConfigResource
 
 from tagdrift import broker
 from tagdrift.errors import TagdriftError
+from tests.servers.process import wait_until
 
 
 def posts_topic(connection):
@@ -49,3 +51,33 @@ def test_a_marker_reaches_every_partition(connection):
 def test_what_is_not_a_marker_is_refused(value):
     with pytest.raises(msgspec.DecodeError):
         broker.decode_marker(value)
+
+
+def test_a_broker_whose_policy_refuses_segment_ms_gets_a_topic_without_it(connection, monkeypatch):
+    def create_topics(client, specs, original=KafkaAdminClient.create_topics, **options):
+        refused = [name for name, spec in specs.items() if "segment.ms" in spec["configs"]]
+        rest = {name: spec for name, spec in specs.items() if name not in refused}
+        violation = {"error_code": errors.PolicyViolationError.errno, "error_message": "too low"}
+        results = original(client, rest, **options)["topics"]
+        return {"topics": [*results, *({"name": name, **violation} for name in refused)]}
+
+    monkeypatch.setattr(KafkaAdminClient, "create_topics", create_topics)
+    broker.ensure_topics(connection)
+    assert posts_topic(connection) == (2, "86400000")
+
+
+def test_a_deleted_topic_is_made_again_with_another_id(connection):
+    topics = broker.ensure_topics(connection)
+    with (
+        closing(broker.TopicWatch(connection)) as watch,
+        closing(broker.admin(connection)) as admin,
+    ):
+        first = watch.posts()
+        admin.delete_topics([topics.posts, topics.alerts])
+
+        def is_new():
+            with suppress(TagdriftError):
+                return watch.posts().id != first.id and topics.alerts in admin.list_topics()
+
+        wait_until(is_new, 20)
+        assert first.id and watch.posts().partitions == 2

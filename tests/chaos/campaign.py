@@ -4,19 +4,18 @@ import json
 import random
 import signal
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import closing
 
 from kafka import OffsetSpec, TopicPartition
 
 from tagdrift.broker import admin, ensure_topics
-from tagdrift.pipeline import SHARDS, Archive
 from tagdrift.replay import outputs
 from tagdrift.settings.connection import Connection
-from tagdrift.store.embedded import EmbeddedStore
-from tests.chaos.source import Source
+from tests.chaos.source import SLICE_MS, Source
 from tests.servers.process import wait_until
-from tests.stream.deployment import Deployment, in_order
+from tests.stream import world
+from tests.stream.deployment import Deployment
 
 SESSION_S = 4
 IDLE_S = 3
@@ -27,7 +26,9 @@ class Campaign(Deployment):
         name = f"chaos-{seed}-{time.time_ns()}"
         connection = Connection(namespace=name, kafka=kafka.address, redis=redis.url, partitions=3)
         settings = {"session_timeout_s": SESSION_S, "idle_s": IDLE_S, "keep_days": 10_000}
-        super().__init__(connection, folder, publish_text=True, **settings)
+        # A slice reaches its partitions at different moments. With this grace, none is too late.
+        settings |= {"grace_s": SLICE_MS // 1000, "day_start": 0, "publish_text": True}
+        super().__init__(connection, folder, **settings)
         self.kafka, self.redis, self.rng = kafka, redis, random.Random(seed)
         self.traps = folder / "traps"
         self.traps.mkdir()
@@ -35,8 +36,8 @@ class Campaign(Deployment):
         self.source = Source(connection, ensure_topics(connection).posts, seed)
         self.gapped_day = None
         self.lost_offsets = 0
+        self.deleted = defaultdict(list)  # by topic, the records that went with it
         self.workers = {"ingest": [], "score": []}
-        self.redis.client().save()
         self.replace_the_dead()
 
     def add_worker(self, service):
@@ -64,8 +65,8 @@ class Campaign(Deployment):
         def is_met():
             if condition():
                 return True
-            day_before_last = self.source.day.fromordinal(self.source.day.toordinal() - 1)
-            if self.source.day_number < 1 or self.is_scored(day_before_last):
+            number = self.source.day_number
+            if number < 2 or self.is_scored(world.nth_day(number - 2)):
                 self.flow()
             return False
 
@@ -79,6 +80,9 @@ class Campaign(Deployment):
         sprung.unlink()
         return next(p for p in reversed(self.processes) if sprung.name == f"sprung-{p.pid}")
 
+    def records(self, topic):
+        return self.deleted[topic] + super().records(topic)
+
     def end_offsets(self, topic, partitions):
         with closing(admin(self.connection)) as client:
             wanted = {TopicPartition(topic, number): OffsetSpec.LATEST for number in partitions}
@@ -89,10 +93,22 @@ class Campaign(Deployment):
         ends = self.end_offsets(self.topics.posts, self.source.partitions)
 
         def is_read():
-            offsets = self.ledger.offsets()
+            offsets = self.offsets()
             return all(offsets.get(number, 0) >= end for number, end in ends.items())
 
         wait_until(is_read, 180, f"ingest to catch up; see {self.folder}")
+
+    def wait_until_at_rest(self):
+        """Until every marker that is due has been written, read and acted on."""
+
+        def is_at_rest():
+            self.wait_until_read()
+            before = self.state()
+            time.sleep(IDLE_S + 1)
+            after = self.state()
+            return before.partitions == after.partitions and after.waiting_since_ms() is None
+
+        wait_until(is_at_rest, 180, f"the workers to rest; see {self.folder}")
 
     def verify(self):
         """Ends the stream, and compares everything with a replay. Returns what was compared."""
@@ -103,32 +119,20 @@ class Campaign(Deployment):
         archive = self.folder / "posts.jsonl"
         archive.write_bytes(b"\n".join(self.source.archive))
         expected = self.replayed_alerts(archive)
-        live = Archive(self.store)
-        replayed = Archive(EmbeddedStore(self.folder / "replay" / outputs.FRAMES))
+        frames = self._compare_stores(
+            self.archive(), outputs.open_replay(self.folder / "replay")[0]
+        )
 
-        assert live.days() == replayed.days()
-        frames = 0
-        for day in live.days():
-            ours, theirs = (
-                {hashtag: frame.cells.tobytes() for hashtag, frame in side.frames(day)}
-                for side in (live, replayed)
-            )
-            assert ours == theirs, f"the frames of {day} differ"
-            assert live.tally(day).duplicates == replayed.tally(day).duplicates, day
-            if day != self.gapped_day:
-                assert live.scores(day) == replayed.scores(day), f"the scores of {day} differ"
-            frames += len(ours)
+        def before_the_loss(alerts):
+            return [alert for alert in alerts if alert["day"] != str(self.gapped_day)]
 
-        if self.gapped_day:
-            assert any(alert["day"] == str(self.gapped_day) for alert in expected)
-            expected = [alert for alert in expected if alert["day"] != str(self.gapped_day)]
-            assert live.tally(self.gapped_day).capture().in_gap.all()
         alerts = self.alerts()
-        assert Counter(a["id"] for a in alerts) == Counter(a["id"] for a in expected)
-        assert in_order(alerts) == in_order(expected)
-        assert len(alerts) >= len(live.days())
+        assert len({alert["id"] for alert in alerts}) == len(alerts)
+        assert before_the_loss(alerts) == before_the_loss(expected)
+        spans = Counter(alert["span"] for alert in alerts)
+        assert min(spans["day"], spans["hours"]) >= self.source.day_number - 1, spans
 
-        state = self.ledger.read()
+        state = self.state()
         outcomes = Counter(state.outcomes)
         outcomes["posts"] = outcomes.pop("located") + outcomes.pop("unlocated")
         assert outcomes == self.source.outcomes, (outcomes, self.source.outcomes)
@@ -136,22 +140,42 @@ class Campaign(Deployment):
         letters = {(d["reason"], d["partition"], d["offset"]) for d in self.dead_letters()}
         assert letters == self.source.refused, letters ^ self.source.refused
         self._stop_cleanly()
-        return {"days": len(live.days()), "frames": frames, "alerts": len(alerts), **outcomes}
+        return {
+            "days": len(state.closed_at_ms),
+            "frames": frames,
+            "alerts": dict(spans),
+            **outcomes,
+        }
+
+    def _compare_stores(self, live, replayed):
+        assert live.days() == replayed.days()
+        frames = 0
+        for day in live.days():
+            ours, theirs = (
+                {topic: frame.cells.tobytes() for topic, frame in side.frames(day)}
+                for side in (live, replayed)
+            )
+            assert ours == theirs, f"the frames of {day} differ"
+            assert live.tally(day).duplicates == replayed.tally(day).duplicates, day
+            if day == self.gapped_day:
+                assert live.tally(day).capture().in_gap[-8 * 60 :].all()
+            else:
+                assert live.scores(day) == replayed.scores(day), f"the scores of {day} differ"
+                assert live.alerts(day) == replayed.alerts(day), f"the alerts of {day} differ"
+            frames += len(ours)
+        return frames
 
     def _wait_for_group_offsets(self):
-        """Kafka's own tools must show no lag, and no transaction may be left open."""
-        for group, topic, partitions in (
-            (self.topics.ingest_group, self.topics.posts, self.source.partitions),
-            (self.topics.score_group, self.topics.closed, range(SHARDS)),
-        ):
+        """Kafka's own tools must show no lag."""
+        group = self.topics.ingest_group
 
-            def has_no_lag(group=group, topic=topic, partitions=partitions):
-                with closing(admin(self.connection)) as client:
-                    committed = client.list_group_offsets(group)[group]
-                offsets = {at.partition: entry.offset for at, entry in committed.items()}
-                return offsets == self.end_offsets(topic, partitions)
+        def has_no_lag():
+            with closing(admin(self.connection)) as client:
+                committed = client.list_group_offsets(group)[group]
+            offsets = {at.partition: entry.offset for at, entry in committed.items()}
+            return offsets == self.end_offsets(self.topics.posts, self.source.partitions)
 
-            wait_until(has_no_lag, 60, f"{group} to commit")
+        wait_until(has_no_lag, 60, f"{group} to commit")
 
     def _stop_cleanly(self):
         workers = (*self.workers["ingest"], *self.workers["score"])

@@ -8,7 +8,7 @@ from functools import partial
 
 from kafka import TopicPartition
 
-from tagdrift.broker import admin, producer
+from tagdrift.broker import MARKER_KEY, admin, ensure_topics, producer
 from tests.chaos.campaign import IDLE_S, SESSION_S
 from tests.servers.process import wait_until
 from tests.stream import world
@@ -146,9 +146,21 @@ def send_duplicates(run):
     run.source.post(values + run.rng.sample(values, 50))
 
 
-def send_bad(value, reason, run):
+def send_bad(value, reason, run, key=b"post"):
     run.flow()
-    run.source.post_bad(value, reason)
+    run.source.post_bad(value, reason, key)
+
+
+def delete_topic(name, run):
+    """Once the workers are at rest, so that we have seen all that goes with it."""
+    topic = getattr(run.topics, name)
+    run.wait_until_at_rest()
+    run.deleted[topic] = run.records(topic)
+    with closing(admin(run.connection)) as client:
+        client.delete_topics([topic])
+    send_bad(None, "unreadable", run)
+    day = world.nth_day(run.source.day_number + 1)
+    run.flow_until(lambda: run.is_scored(day), f"a day to be scored without {topic}")
 
 
 def send_late(run):
@@ -172,7 +184,7 @@ def use_transactions(run):
 
 
 def trim_what_was_read(run):
-    offsets = run.ledger.offsets()
+    offsets = run.offsets()
     run.redis.client().save()
     trim(run, offsets)
     run.flow()
@@ -187,7 +199,7 @@ def idle_partition(run):
     source = run.source
     source.post(source.rest_of_day())
     day, busy = source.day, run.rng.sample(source.partitions, len(source.partitions) - 1)
-    source.post(source.next_slice(), busy)
+    source.post(source.next_slice() + source.next_slice(), busy)
     run.wait_until_scored(day, 180)
 
 
@@ -224,31 +236,54 @@ def lose_unread_posts(run):
     """Retention passes the stored offset. It gaps a day, so it comes last."""
     source = run.source
     source.post(source.rest_of_day())
-    run.flow()
+    run.flow(2)
     run.wait_until_scored(world.nth_day(source.day_number - 1), 180)
     run.wait_until_read()
     for worker in run.workers["ingest"]:
         worker.kill()
         worker.wait()
-    start = run.ledger.offsets()[0]
+    start = run.offsets()[0]
     end = source.send([world.tweet(9, world.start_ms(source.day))] * 25, [0])[-1].offset + 1
     trim(run, {0: end})
     source.refused.add(("lost", 0, start))
     run.gapped_day, run.lost_offsets = source.day, end - start
+    source.post(source.rest_of_day())
+
+
+def make_the_posts_topic_anew(run):
+    """It is filled past the stored offsets before ingest looks again. It gaps the day too."""
+    source = run.source
+    run.wait_until_at_rest()
+    offsets = run.offsets()
+    for worker in run.workers["ingest"]:
+        worker.send_signal(signal.SIGSTOP)
+    source.disconnect()
+    with closing(admin(run.connection)) as client:
+        client.delete_topics([run.topics.posts])
+    time.sleep(1)
+    ensure_topics(run.connection)
+    source.partitions = list(range(run.connection.partitions))
+    for number in source.partitions:
+        source.post([world.deletion(1)] * (offsets[number] + 5), [number])
+        source.refused.add(("lost", number, offsets[number]))
+    for worker in run.workers["ingest"]:
+        worker.send_signal(signal.SIGCONT)
 
 
 FAULTS = {
     "ingest killed": partial(kill, "ingest"),
     "scorer killed": partial(kill, "score"),
     "ingest killed before storing a batch": partial(kill_at, "store_batch"),
-    "scorer killed between folding a day and announcing it": partial(kill_at, "mid_record"),
+    "scorer killed in a fold": partial(kill_at, "fold"),
+    "scorer killed between dropping a day's chunks and its text": partial(kill_at, "close"),
     "scorer killed between publishing and committing": partial(kill_at, "commit"),
-    "scorer killed between committing and storing scores": partial(kill_at, "finish"),
+    "scorer killed between committing and storing alerts": partial(kill_at, "finish"),
     "ingest paused past its session": partial(pause, "ingest"),
     "ingest paused before storing a batch": partial(pause_at, "store_batch"),
     "scorer paused before publishing": partial(pause_at, "publish"),
     "scorer paused between publishing and committing": partial(pause_at, "commit"),
-    "scorer paused in a close": partial(pause_at, "mid_close"),
+    "scorer paused in a fold": partial(pause_at, "fold"),
+    "scorer paused in a close": partial(pause_at, "close"),
     "ingest rebalanced": partial(rebalance, "ingest"),
     "scorers rebalanced": partial(rebalance, "score"),
     "exception in the agent": partial(raise_at, "store_batch"),
@@ -261,8 +296,9 @@ FAULTS = {
     "Redis restarted": restart_redis,
     "Redis rolled back": roll_back_redis,
     "Redis rolled back across a close": roll_back_across_a_close,
-    "Redis rolled back in a close": partial(roll_back_at, "mid_close"),
-    "Redis rolled back in scoring": partial(roll_back_at, "mid_score"),
+    "Redis rolled back in a fold": partial(roll_back_at, "fold"),
+    "Redis rolled back in a close": partial(roll_back_at, "close"),
+    "Redis rolled back before alerts are built": partial(roll_back_at, "tell"),
     "Redis out of memory": fill_redis,
     "duplicate records": send_duplicates,
     "null record": partial(send_bad, None, "unreadable"),
@@ -270,6 +306,14 @@ FAULTS = {
     "oversized record": partial(
         send_bad, world.tweet(5, 1_600_000_000_000, words="x" * (20 << 20)), "unreadable"
     ),
+    "post with a 600 kB id": partial(
+        send_bad, world.tweet("7" * 600_000, 1_600_000_000_000), "unreadable"
+    ),
+    "marker nested 2,000 deep": partial(
+        send_bad, b'{"x":' + b"[" * 2000 + b"]" * 2000 + b"}", "unreadable", key=MARKER_KEY
+    ),
+    "alerts topic deleted": partial(delete_topic, "alerts"),
+    "dead-letters topic deleted": partial(delete_topic, "dead_letters"),
     "post dated 2099": partial(send_bad, world.tweet(6, 4_080_000_000_000), "future"),
     "late post": send_late,
     "transaction markers, and an aborted transaction": use_transactions,
@@ -280,10 +324,18 @@ FAULTS = {
 }
 
 
-def strike(run, names, report=lambda name: None):
-    """These faults in order, then a loss to retention."""
+LAST_FAULTS = {
+    "posts lost unread": lose_unread_posts,
+    "posts topic deleted and filled again": make_the_posts_topic_anew,
+}
+
+
+def strike(run, faults, report=lambda name: None):
+    """These names and faults in order, then those that lose posts."""
+    for primary in run.redis.primaries():
+        primary.client().save()
     run.flow()
-    for name, fault in [*((n, FAULTS[n]) for n in names), ("posts lost unread", lose_unread_posts)]:
+    for name, fault in [*faults, *LAST_FAULTS.items()]:
         fault(run)
         run.replace_the_dead()
         report(name)

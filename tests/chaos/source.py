@@ -8,7 +8,7 @@ import msgspec
 from tagdrift.broker import MARKER_KEY, DayEnd, Gap, producer
 from tests.stream import world
 
-SLICES_PER_DAY = 3
+SLICE_MS = 8 * world.HOUR_MS
 
 
 class Source:
@@ -31,14 +31,15 @@ class Source:
         """The next hours of the stream. No slice spans a midnight."""
         if not self._slices:
             self.day_number += 1
-            posts = world.day_of_posts(self.day_number, self.seed)
+            posts = world.day_of_posts(self.day_number, self.seed, burst=60)
             if not self._last_ms:
                 self.mark(Gap(world.start_ms(self.day), posts[0][0]))
             self._last_ms = posts[-1][0]
-            values = [value for _, _, value in posts]
-            values += [world.deletion(post_id) for _, post_id, _ in self._rng.sample(posts, 40)]
-            size = -(-len(values) // SLICES_PER_DAY)
-            self._slices = [values[at : at + size] for at in range(0, len(values), size)]
+            self._slices = [[] for _ in range(world.DAY_MS // SLICE_MS)]
+            # Ahead of their posts: an alert that is on the topic cannot honour a later notice.
+            self._slices[0] += [world.deletion(post[1]) for post in self._rng.sample(posts, 40)]
+            for time_ms, _, value in posts:
+                self._slices[time_ms % world.DAY_MS // SLICE_MS].append(value)
         return self._slices.pop(0)
 
     def rest_of_day(self):
@@ -50,8 +51,8 @@ class Source:
         self.archive += values
         self.outcomes.update("control" if b'"delete"' in value else "posts" for value in values)
 
-    def post_bad(self, value, reason):
-        [sent] = self.send([value])
+    def post_bad(self, value, reason, key=b"post"):
+        [sent] = self.send([value], key=key)
         self.refused.add((reason, sent.partition, sent.offset))
         self.outcomes["late" if reason == "late" else "rejected"] += 1
 

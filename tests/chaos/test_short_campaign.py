@@ -1,7 +1,7 @@
 import pytest
 
 from tests.chaos.campaign import Campaign
-from tests.chaos.faults import strike
+from tests.chaos.faults import FAULTS, strike
 from tests.servers.redis_server import RedisServer
 
 SHORT = [
@@ -9,6 +9,8 @@ SHORT = [
     "null record",
     "undecodable record",
     "oversized record",
+    "post with a 600 kB id",
+    "marker nested 2,000 deep",
     "post dated 2099",
     "exception in the agent",
     "transaction markers, and an aborted transaction",
@@ -19,7 +21,7 @@ SHORT = [
     "partition added",
     "Redis out of memory",
     "scorer paused before publishing",
-    "Redis rolled back in a close",
+    "Redis rolled back in a fold",
     "retention of what was read",
     "partition a day behind",
 ]
@@ -31,5 +33,5 @@ def test_the_outcome_equals_a_replay_after_faults(kafka, tmp_path):
         RedisServer(tmp_path / "redis") as redis,
         Campaign(kafka.start(), redis, tmp_path, 0) as run,
     ):
-        strike(run, SHORT)
-        assert run.verify()["alerts"] > 20
+        strike(run, [(name, FAULTS[name]) for name in SHORT])
+        assert run.verify()["alerts"]["day"] > 20

@@ -6,15 +6,14 @@ worker to reach that moment renames the file to its own pid, and suffers the act
 
 import os
 import signal
-import sys
 from pathlib import Path
 
 from kafka import KafkaProducer
-from tagdrift.store.ledger import Ledger
 
 from tagdrift.cli import main
-from tagdrift.pipeline import Scoring, closing
-from tagdrift.store.redis import RedisStore
+from tagdrift.pipeline.steps import Steps
+from tagdrift.store.turn import Turn
+from tagdrift.stream import ingest
 
 TRAPS = Path(os.environ["CHAOS_TRAPS"])
 
@@ -33,27 +32,20 @@ def reach(moment):
 def before(owner, name, moment, when=lambda *_: True):
     original = getattr(owner, name)
 
-    def trapped(*arguments):
+    def trapped(*arguments, **keywords):
         if when(*arguments):
             reach(moment)
-        return original(*arguments)
+        return original(*arguments, **keywords)
 
     setattr(owner, name, trapped)
 
 
-def has_sent_alerts(producer):
-    producer.flush()
-    return bool(producer._transaction_manager._partitions_in_transaction)
-
-
 if __name__ == "__main__":
-    if sys.argv[1] == "ingest":
-        before(Ledger, "advance", "store_batch")
-    else:
-        before(closing, "fold_ledger", "mid_close")
-        before(closing, "comparable", "mid_record")
-        before(RedisStore, "confirm", "mid_score")
-        before(KafkaProducer, "begin_transaction", "publish")
-        before(KafkaProducer, "commit_transaction", "commit", has_sent_alerts)
-        before(Scoring, "finish", "finish", Scoring.alerts)
+    before(ingest, "advance", "store_batch")
+    before(Steps, "fold", "fold")
+    before(Steps, "tell", "tell")
+    before(Turn, "drop_texts", "close")
+    before(KafkaProducer, "begin_transaction", "publish")
+    before(KafkaProducer, "commit_transaction", "commit")
+    before(Turn, "commit", "finish", lambda *arguments: "last_alert_ms" in arguments[-1])
     main()

@@ -40,6 +40,9 @@ class RedisServer(Server):
         except redis.ConnectionError:
             return False
 
+    def primaries(self):
+        return [self]
+
     def replication(self):
         with self.client() as client:
             return client.info("replication")

@@ -6,20 +6,36 @@ from kafka import TopicPartition
 
 from tagdrift.broker import MARKER_KEY, DayEnd, Gap, Topics, consumer, decode_marker
 from tagdrift.errors import TagdriftError
+from tagdrift.pipeline.calendar import Period
+from tagdrift.pipeline.store import Writes
 from tagdrift.posts import decode_records
 from tagdrift.settings.reading import Reading
+from tagdrift.settings.rules import Rules
+from tagdrift.sources import feed as feed_module
 from tagdrift.sources.feed import feed
+from tagdrift.store.connect import connect
+from tagdrift.store.ending import begin_ending
+from tagdrift.store.namespace import resolve
+from tagdrift.store.progress import Arrival, Progress, advance, join
+from tagdrift.store.slots import Slots
 from tests.stream import world
 
 
 @pytest.fixture
 def send(connection, tmp_path):
-    def send(lines, timezone="UTC", report=print):
+    def send(lines, report=print, **settings):
         path = tmp_path / "posts.jsonl"
         path.write_bytes(b"\n".join(lines))
-        return feed([str(path)], connection, timezone, Reading(), report)
+        return feed(
+            [str(path)], connection, Rules(day_start=0, **settings), settings, Reading(), report
+        )
 
     return send
+
+
+@pytest.fixture
+def slots(connection):
+    return Slots(connect(connection), connection.namespace)
 
 
 def days(*numbers, size=5):
@@ -88,4 +104,39 @@ def test_bad_lines_are_reported_and_a_misdated_post_ends_no_day(connection, send
 def test_a_feed_in_another_time_zone_is_refused(send):
     send(days(0))
     with pytest.raises(TagdriftError, match='timezone = "UTC", not "Asia/Tokyo"'):
-        send(days(2), "Asia/Tokyo")
+        send(days(2), timezone="Asia/Tokyo")
+
+
+def test_a_feed_leaves_the_counting_rule_to_the_workers(send, slots):
+    send(days(0))
+    assert resolve(slots, Rules(count="posts"), ["count"]).rules.day_start == 0
+
+
+def test_days_that_the_closer_ends_while_the_files_are_read_count_as_late(send, slots):
+    def end_a_day(_reject):
+        assert begin_ending(slots, Period(world.FIRST_DAY).number)
+
+    fed = send([*days(0, 1), b"{"], report=end_a_day)
+    assert (fed.late, fed.sent) == (len(days(0)), len(days(1)))
+
+
+def test_the_closer_ends_nothing_while_posts_are_sent(send, slots, monkeypatch):
+    def send_marker(*arguments, original=feed_module.send_marker):
+        allowed.append(begin_ending(slots, Period(world.nth_day(5)).number))
+        return original(*arguments)
+
+    allowed = []
+    monkeypatch.setattr(feed_module, "send_marker", send_marker)
+    send(days(0))
+    assert set(allowed) == {False}
+    assert begin_ending(slots, Period(world.nth_day(5)).number)
+
+
+def test_a_day_that_takes_live_posts_is_refused_before_anything_is_sent(connection, send, slots):
+    noon_ms = world.start_ms(world.nth_day(1)) + world.DAY_MS // 2
+    join(slots, 0)
+    advance(slots, 0, b"", Progress(2, arrivals=(Arrival(noon_ms, noon_ms),) * 2), Writes())
+    with pytest.raises(TagdriftError, match="is taking live posts of 2021-03-02"):
+        send(days(0, 1))
+    assert logs(connection) == [[], []]
+    assert send(days(0)).late == 0

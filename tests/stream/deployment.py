@@ -4,16 +4,19 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from kafka import KafkaConsumer, TopicPartition
-from tagdrift.store.ledger import Ledger
 
 from tagdrift.broker import Topics
-from tagdrift.pipeline import SHARDS
-from tagdrift.store.connect import connect
+from tagdrift.errors import UnavailableError
+from tagdrift.pipeline.archive import Archive
+from tagdrift.pipeline.calendar import Period
+from tagdrift.store.connect import connect, reaching_redis
+from tagdrift.store.namespace import resolve
 from tagdrift.store.redis import RedisStore
+from tagdrift.store.state import read_state
 from tests.servers.process import wait_until
 
 
@@ -24,7 +27,6 @@ class Deployment:
         self.connection, self.folder = connection, folder
         self.topics = Topics(connection.namespace)
         self.store = RedisStore(connect(connection), connection.namespace)
-        self.ledger = Ledger(self.store)
         self.processes = []
         names = ("namespace", "kafka", "redis", "partitions")
         settings |= {name: getattr(connection, name) for name in names}
@@ -57,9 +59,23 @@ class Deployment:
         self.run("replay", *files, "--out", out)
         return [json.loads(line) for line in (out / "alerts.jsonl").read_bytes().splitlines()]
 
+    def state(self):
+        """Waits out a failover."""
+
+        def read():
+            with suppress(UnavailableError), reaching_redis(self.connection):
+                return read_state(self.store.slots)
+
+        return wait_until(read, 60, "Redis")
+
+    def offsets(self):
+        return {number: own.offset for number, own in self.state().partitions.items()}
+
+    def archive(self):
+        return Archive(self.store, resolve(self.store.slots).geography)
+
     def is_scored(self, day):
-        scored = self.ledger.read().scored
-        return len(scored) == SHARDS and min(scored.values()) >= day
+        return self.state().done("measure") >= Period(day).number
 
     def wait_until_scored(self, day, timeout_s=120):
         wait_until(lambda: self.is_scored(day), timeout_s, f"{day} to be scored; see {self.folder}")
@@ -68,7 +84,9 @@ class Deployment:
         """What a plain kafka-python subscriber sees on a topic of one partition."""
         at = TopicPartition(topic, 0)
         options = {"isolation_level": "read_committed", "auto_offset_reset": "earliest"}
-        with closing(KafkaConsumer(bootstrap_servers=self.connection.kafka, **options)) as client:
+        with closing(
+            KafkaConsumer(bootstrap_servers=self.connection.brokers(), **options)
+        ) as client:
             client.assign([at])
             end, records = client.end_offsets([at])[at], []
             while client.position(at) < end:
@@ -88,10 +106,6 @@ class Deployment:
         for process in self.processes:
             process.kill()
             process.wait()
-
-
-def in_order(alerts):
-    return sorted(alerts, key=lambda alert: (alert["day"], alert["hashtag"] or ""))
 
 
 def without_text(alerts):

@@ -4,6 +4,7 @@ import inspect
 
 import pytest
 from aiokafka.consumer import fetcher
+from aiokafka.consumer.group_coordinator import GroupCoordinator
 from aiokafka.record.default_records import DefaultRecordBatchBuilder
 
 from tagdrift.stream import fast_records, fetching
@@ -27,6 +28,10 @@ def test_each_override_still_replaces_a_method_of_faust(ours, name):
     assert list(inspect.signature(vars(ours)[name]).parameters) == list(
         inspect.signature(theirs).parameters
     )
+
+
+def test_aiokafka_still_keeps_a_refusal_to_join_where_we_ask_for_it():
+    assert "_pending_exception" in inspect.getsource(GroupCoordinator.check_errors)
 
 
 def batch(value):

@@ -2,7 +2,7 @@ import time
 from contextlib import closing
 
 from tagdrift.broker import ensure_topics
-from tagdrift.pipeline import SHARDS
+from tagdrift.pipeline.topic import SHARDS
 from tagdrift.settings.stream import Membership
 from tagdrift.stream.shards import Shards
 from tests.servers.process import wait_until

@@ -5,7 +5,8 @@ import random
 from datetime import UTC, date, datetime, timedelta
 
 FIRST_DAY = date(2021, 3, 1)
-DAY_MS = 86_400_000
+HOUR_MS = 3_600_000
+DAY_MS = 24 * HOUR_MS
 CITIES = [
     (-71.06, 42.36),
     (-118.24, 34.05),
@@ -46,16 +47,21 @@ def deletion(post_id):
     return json.dumps({"delete": {"status": {"id": post_id, "id_str": str(post_id)}}}).encode()
 
 
-def day_of_posts(number, seed=0, tours=4, size=60):
-    """(time, id, tweet) in time order: `tours` hashtags that move, two that stay, and a tail."""
+def day_of_posts(number, seed=0, tours=4, size=60, burst=0):
+    """(time, id, tweet) in time order: `tours` hashtags that move, two that stay, and a tail.
+
+    `burst` more posts come from one city in the hour after noon, under a new hashtag.
+    """
     rng = random.Random(f"{seed} {number}")
     plan = [(f"tour{tour}", (number + 2 * tour) % len(CITIES)) for tour in range(tours)] * size
     plan += [(name, rng.randrange(len(CITIES))) for name in ("news", "jobs") * size]
     plan += [(f"rare{number}x{n}", rng.choice([None, 0, 1])) for n in range(size)]
+    plan += [(f"burst{number}", (3 * number) % len(CITIES))] * burst
     posts = []
     for index, (hashtag, city) in enumerate(plan):
         post_id = 10**15 + number * 10**7 + index
-        time_ms = start_ms(nth_day(number)) + rng.randrange(86_400) * 1000
+        seconds = range(12 * 3600, 13 * 3600) if "burst" in hashtag else range(86_400)
+        time_ms = start_ms(nth_day(number)) + rng.choice(seconds) * 1000
         author, words = rng.randrange(1, 15 * size), " ".join(rng.sample(WORDS, 5))
         posts.append((time_ms, post_id, tweet(post_id, time_ms, hashtag, city, author, words)))
     return sorted(posts)
