@@ -102,10 +102,10 @@ CLUSTER_FAULTS = {
     "Redis Cluster fails over": partial(fail_over, "main", None),
     **{
         f"Redis Cluster's node of {slot} fails over {when}": partial(fail_over, slot, missed)
-        for slot in ("main", "p0", "p1")
+        for slot in ("main", "p2", "s2")
         for when, missed in (("hours behind", some_hours), ("a day behind", flow_through_a_close))
     },
-    "Redis Cluster fails over before alerts are built": partial(fail_over, "p0", up_to_a_tell),
+    "Redis Cluster fails over before alerts are built": partial(fail_over, "p2", up_to_a_tell),
     "Kafka's leader of posts killed": partial(change_leader, "posts", "kill"),
     "Kafka's leader of alerts stopped": partial(change_leader, "alerts", "stop"),
     "Kafka's group coordinator killed": partial(change_leader, "__consumer_offsets", "kill"),

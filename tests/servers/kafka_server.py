@@ -37,7 +37,7 @@ ONE_SMALL_NODE = {
     "transaction.state.log.num.partitions": 1,
     "transaction.abort.timed.out.transaction.cleanup.interval.ms": 1000,
     "group.initial.rebalance.delay.ms": 0,
-    "group.min.session.timeout.ms": 1000,
+    "group.min.session.timeout.ms": 2000,
     # After kill -9 the node cannot register again until its old session has run out.
     "broker.heartbeat.interval.ms": 500,
     "broker.session.timeout.ms": 5000,

@@ -4,7 +4,6 @@ from types import SimpleNamespace
 
 import msgspec
 import pytest
-from tagdrift.store.ledger import Progress
 
 from tagdrift.broker import MARKER_KEY, DayEnd, Gap, HourEnd
 from tagdrift.geo import load_geography

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from tagdrift.store.ledger import Reason
+from tagdrift.store.progress import Reason
 
 
 class DeadLetter(Struct, frozen=True):
@@ -14,7 +14,7 @@ class DeadLetter(Struct, frozen=True):
         Reason,
         Meta(
             description="unreadable: not a post. future: dated over an hour after its Kafka record."
-            " late: its day had ended. lost: Kafka dropped it, and others after it, unread."
+            " late: its day had ended. lost: Kafka dropped it unread, or its topic was deleted."
         ),
     ]
     partition: int
