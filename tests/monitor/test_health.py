@@ -49,25 +49,28 @@ def test_a_marker_that_ingest_has_yet_to_read_is_no_stall_of_the_scorer(days):
 
 
 def test_a_long_close_is_no_stall_while_it_reports_progress():
-    ended = live(4000, NOON.number, ended_s=300)
-    assert health.score_wait_s(state_of(ended, progress_ms=at(3999)), at(4000)) == 1
-    assert health.score_wait_s(state_of(ended, progress_ms=at(3000)), at(4000)) == 1000
-    assert health.score_wait_s(state_of(ended, progress_ms=at(-3000)), at(301)) == 1
-    assert health.score_wait_s(state_of(ended, told=NOON.number), at(4000)) == 0
+    def is_stalled(now_s, progress_s, **fields):
+        state = state_of(live(now_s, NOON.number, 300), progress_ms=at(progress_s), **fields)
+        return any(lag.stalled for lag in health.lags(CAUGHT_UP, state, 120, at(now_s))["score"])
+
+    assert not is_stalled(4000, 3999)
+    assert is_stalled(4000, 3000)
+    assert not is_stalled(301, -3000)
+    assert not is_stalled(4000, 310, told=NOON.number)
 
 
 def test_a_busy_partition_with_under_a_second_of_lag_is_not_behind(days):
     busy = {0: Backlog(100, 90, at(-0.9))}
-    assert not health.ingest_lag(busy, [], at(0))[0].behind
+    assert not health.lags(busy, None, 120, at(0))["ingest"][0].behind
     assert days.read(state_of(live(-1)), busy, [], at(0)).open.reason == "stream_time"
-    assert health.ingest_lag(busy, [], at(30))[0].behind
+    assert health.lags(busy, None, 120, at(30))["ingest"][0].behind
 
 
 def test_a_loss_fails_health_for_a_day():
     state = state_of(Progress(lost_ms=at(0), counts={"lost_offsets": 22_032}))
-    (problem,) = problems.of_losses(state, CAUGHT_UP, at(23 * 3600))
+    (problem,) = problems.of_losses(state, 22_032, at(23 * 3600))
     assert problem.headline == "22,032 records lost"
-    assert not list(problems.of_losses(state, CAUGHT_UP, at(25 * 3600)))
+    assert not list(problems.of_losses(state, 22_032, at(25 * 3600)))
 
 
 @pytest.mark.parametrize(

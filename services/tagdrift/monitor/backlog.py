@@ -38,9 +38,6 @@ class Backlog(NamedTuple):
     oldest_ms: int | None  # the time of the first unread record
     lost: int = 0  # unread offsets that retention has dropped
 
-    def age_s(self, now_ms: int) -> float:
-        return 0.0 if self.oldest_ms is None else max(now_ms - self.oldest_ms, 0) / 1000
-
 
 class BrokerReader:
     """After any error, close it and make another."""
@@ -78,8 +75,8 @@ class BrokerReader:
         backlogs = {}
         for at, end in extent.ends.items():
             first, lost = firsts.get(at.partition), max(extent.starts[at] - wanted[at], 0)
-            unread = (end - first.offset, first.timestamp) if first else (0, None)
-            backlogs[at.partition] = Backlog(end, *unread, lost)
+            records, oldest_ms = (end - first.offset, first.timestamp) if first else (0, None)
+            backlogs[at.partition] = Backlog(end, records, oldest_ms, lost)
         return backlogs
 
     def records(self, extent: Extent, offsets: Offsets, firsts: bool = False) -> list[Any]:

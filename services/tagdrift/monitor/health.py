@@ -1,9 +1,10 @@
 """Tells a stall from idleness and from honest catching up. No I/O, and no clock."""
 
 from collections.abc import Collection, Mapping
+from itertools import starmap
 
 from tagdrift.monitor.backlog import Backlog
-from tagdrift.monitor.status import Day, PartitionLag
+from tagdrift.monitor.status import Day, PartitionLag, Stage
 from tagdrift.pipeline.topic import SHARDS
 from tagdrift.settings.stream import Closing
 from tagdrift.store.open_day import due_period, is_behind, open_day, takes_live_posts
@@ -13,68 +14,67 @@ from tagdrift.store.state import LiveState
 _SCORERS_BEHIND_S = 60
 
 
-def waited_s(backlog: Backlog, progress_ms: int, now_ms: int) -> float:
+def age_s(oldest_ms: int | None, now_ms: int) -> float:
+    return 0.0 if oldest_ms is None else max(now_ms - oldest_ms, 0) / 1000
+
+
+def waited_s(oldest_ms: int | None, progress_ms: int, now_ms: int) -> float:
     """For how long there has been work and no progress."""
-    return min(backlog.age_s(now_ms), (now_ms - progress_ms) / 1000)
+    return min(age_s(oldest_ms, now_ms), age_s(progress_ms, now_ms))
 
 
-def ingest_waits_s(
-    backlogs: Mapping[int, Backlog], state: LiveState, now_ms: int
-) -> dict[int, float]:
-    return {
-        number: waited_s(backlog, state.partitions.get(number, Progress()).progress_ms, now_ms)
-        for number, backlog in backlogs.items()
-    }
-
-
-def score_wait_s(state: LiveState, now_ms: int) -> float:
-    """Scorers report progress within a step, so a long close is no wait."""
-    return waited_s(Backlog(0, 0, state.waiting_since_ms()), state.progress_ms, now_ms)
-
-
-def ingest_lag(
-    backlogs: Mapping[int, Backlog], stalled: Collection[int], now_ms: int
-) -> list[PartitionLag]:
-    return [
-        PartitionLag(
-            number, own.records, own.age_s(now_ms), is_behind(own, now_ms), number in stalled
+def lags(
+    backlogs: Mapping[int, Backlog], state: LiveState | None, stall_s: float, now_ms: int
+) -> dict[Stage, list[PartitionLag]]:
+    def of_ingest(number: int, backlog: Backlog) -> PartitionLag:
+        progress_ms = state.partitions.get(number, Progress()).progress_ms if state else now_ms
+        return PartitionLag(
+            number,
+            backlog.records,
+            age_s(backlog.oldest_ms, now_ms),
+            behind=is_behind(backlog, now_ms),
+            stalled=waited_s(backlog.oldest_ms, progress_ms, now_ms) > stall_s,
         )
-        for number, own in backlogs.items()
-    ]
 
+    def of_scorers(shard: int, state: LiveState) -> PartitionLag:
+        days = len(state.unscored(shard))
+        oldest_ms = state.waiting_since_ms() if days else None
+        return PartitionLag(
+            shard,
+            days,
+            age_s(oldest_ms, now_ms),
+            behind=age_s(oldest_ms, now_ms) > _SCORERS_BEHIND_S,
+            # Scorers report progress within a step, so a long close is no stall.
+            stalled=waited_s(oldest_ms, state.progress_ms, now_ms) > stall_s,
+        )
 
-def score_lag(state: LiveState, is_stalled: bool, now_ms: int) -> list[PartitionLag]:
-    age_s = Backlog(0, 0, state.waiting_since_ms()).age_s(now_ms)
-    return [
-        PartitionLag(shard, days, age_s, age_s > _SCORERS_BEHIND_S, is_stalled)
-        if (days := len(state.unscored(shard)))
-        else PartitionLag(shard, 0, 0.0, False, False)
-        for shard in range(SHARDS)
-    ]
+    found: dict[Stage, list[PartitionLag]] = {"ingest": list(starmap(of_ingest, backlogs.items()))}
+    if state and backlogs:
+        found["score"] = [of_scorers(shard, state) for shard in range(SHARDS)]
+    return found
 
 
 class DayWatch:
     """If no scorer ends the hours that are over, the scorers' backlog stays empty. This notices."""
 
     def __init__(self, closing: Closing, stall_s: float) -> None:
-        self._closing = closing
-        self._stall_ms = stall_s * 1000
-        self._ready = self._due_since_ms = 0
+        self._closing, self._stall_s = closing, stall_s
+        self._seen_due_ms: dict[int, int] = {}  # the state does not say since when a period is due
 
     def read(
         self, state: LiveState, backlogs: Mapping[int, Backlog], down: Collection[str], now_ms: int
     ) -> Day:
-        found = open_day(state, backlogs, self._closing, now_ms, down)
         ends = {number: backlog.end_offset for number, backlog in backlogs.items()}
         is_due = due_period(state, ends, self._closing, now_ms) > state.ready
         is_ingests_turn = "ingest" in down or any(is_behind(b, now_ms) for b in backlogs.values())
-        # The state does not say since when a period is due, so only a watch over time can tell.
-        if not is_due or is_ingests_turn or state.ready != self._ready or not self._due_since_ms:
-            self._ready, self._due_since_ms = state.ready, now_ms * (is_due and not is_ingests_turn)
-        since_ms = max(self._due_since_ms or now_ms, state.progress_ms)
-        stalled = now_ms - since_ms > self._stall_ms
+        due_ms = self._seen_due_ms.get(state.ready, now_ms)
+        self._seen_due_ms = {state.ready: due_ms} if is_due and not is_ingests_turn else {}
+        due_since_ms = self._seen_due_ms.get(state.ready)
+        stalled = waited_s(due_since_ms, state.progress_ms, now_ms) > self._stall_s
+
+        found = open_day(state, backlogs, self._closing, now_ms, down)
         if found.day is None or state.calendar is None:
             return Day(found, None, None, stalled)
-        overdue_s = max(now_ms - state.calendar.end_ms(found.day), 0) / 1000
+        overdue_s = age_s(state.calendar.end_ms(found.day), now_ms)
         start_s = state.calendar.start_ms(found.day) // 1000
         return Day(found, start_s, overdue_s if takes_live_posts(state) else None, stalled)

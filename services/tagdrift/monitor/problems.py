@@ -1,17 +1,36 @@
 """Says what is wrong with the services, each thing once and by its cause. No I/O, and no clock."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterable, Iterator, Sequence
+from typing import get_args
+
+from msgspec.structs import replace
 
 from tagdrift.errors import TagdriftError, UnavailableError
-from tagdrift.monitor.backlog import Backlog
-from tagdrift.monitor.status import DeadLetterCause, Destination, Problem, Status
+from tagdrift.monitor.status import Cause, DeadLetterCause, Destination, Problem, Status
 from tagdrift.store.state import LiveState
 
 LOSS_MATTERS_MS = 24 * 3_600_000
 REFUSALS_MATTER_MS = 3_600_000
 _REFUSED_IN_A_ROW = 100  # fewer may be chance, where some records are good
 _TOGETHER_MS = 60_000
+
+
+def judge(status: Status, state: LiveState | None, of_servers: Iterable[Problem]) -> Status:
+    """The snapshot, with its health."""
+    found = [*of_servers, *of_workers(status), *of_destinations(status.destinations or [])]
+    if state and status.stored:
+        found += of_losses(state, status.stored.lost_records, status.time_ms)
+        found += of_refusals(state, status.recent_dead_letters or [], status.time_ms)
+    if not found:
+        return status
+    found.sort(key=lambda problem: get_args(Cause).index(problem.cause))
+    return replace(
+        status,
+        healthy=False,
+        headline=found[0].headline,
+        problems=[problem.text for problem in found],
+        causes=[problem.cause for problem in found],
+    )
 
 
 def of_kafka(error: TagdriftError) -> Problem:
@@ -47,17 +66,13 @@ def of_workers(status: Status) -> Iterator[Problem]:
         yield Problem("score_stalled", "Scoring is stalled", text)
 
 
-def of_losses(state: LiveState, backlogs: Mapping[int, Backlog], now_ms: int) -> Iterator[Problem]:
-    unnoticed = sum(backlog.lost for backlog in backlogs.values())
+def of_losses(state: LiveState, lost: int, now_ms: int) -> Iterator[Problem]:
+    """`lost` includes what ingest has yet to find missing."""
     last_ms = max((own.lost_ms for own in state.partitions.values()), default=0)
-    if (lost := state.lost_offsets + unnoticed) and (
-        unnoticed or now_ms - last_ms < LOSS_MATTERS_MS
-    ):
-        found = datetime.fromtimestamp(last_ms // 1000, UTC)
-        when = "" if unnoticed else f", the last found at {found:%Y-%m-%d %H:%M} UTC"
+    if lost > state.lost_offsets or (lost and now_ms - last_ms < LOSS_MATTERS_MS):
         text = (
-            f"Kafka's retention has deleted {_records(lost)} unread{when}. Their"
-            " time counts as a gap, in which movements are missed. Keep posts for longer"
+            f"Kafka's retention has deleted {_records(lost)} unread. Their time counts as a gap, in"
+            " which movements are missed. Keep posts for longer than ingest can be away"
         )
         yield Problem("records_lost", f"{_records(lost)} lost", text)
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from tagdrift.store.open_day import OpenDay
 
 Stage = Literal["ingest", "score"]
-Cause = Literal[
+Cause = Literal[  # root causes first
     "redis_down",
     "redis_full",
     "redis_read_only",
@@ -107,10 +107,10 @@ class Status(Struct, kw_only=True):
 
     namespace: str
     time_ms: int
-    healthy: bool
-    headline: str
-    problems: list[str]  # the root cause first
-    causes: list[Cause]  # of each problem
+    healthy: bool = True
+    headline: str = "Healthy"
+    problems: list[str] = []  # the root cause first
+    causes: list[Cause] = []  # of each problem
     workers: dict[Stage, int] | None
     lag: dict[Stage, list[PartitionLag]] | None  # without Redis, only ingest's
     destinations: list[Destination] | None

@@ -24,7 +24,7 @@ _MAKE_ROOM = "Raise its maxmemory; workers wait, and lose nothing"
 
 
 class RedisReader:
-    """Raises `TagdriftError`, which `problem` explains."""
+    """`problem` explains the `TagdriftError` that `read` or `try_writing` raises."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -55,14 +55,17 @@ class RedisReader:
             self._slots().run(*(Script(slot, "return 1", needs_room=True) for slot in slots))
 
     def obstacle(self, stored: Stored) -> Problem | None:
-        """Why running workers make no progress, if Redis is why. This takes a second."""
+        """Redis may answer us, and still refuse a batch or a command that only workers send."""
         where = f"Redis at {self._connection.redis_address()}"
         if 0 < _NEARLY_FULL * (stored.limit_bytes or 0) <= (stored.used_bytes or 0):
             return Problem("redis_full", "Redis is full", f"{where} is full. {_MAKE_ROOM}")
-        with reaching_redis(self._connection):
-            before = self._refusals()
-            sleep(_WORKERS_RETRY_S)
-            refused = ", ".join(sorted(self._refusals() - before))
+        try:
+            with reaching_redis(self._connection):
+                before = self._refusals()
+                sleep(_WORKERS_RETRY_S)
+                refused = ", ".join(sorted(self._refusals() - before))
+        except TagdriftError as error:
+            return self.problem(error)
         if not refused:
             return None
         text = f"{where} keeps refusing {refused}. The workers' logs say why"
