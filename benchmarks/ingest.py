@@ -1,147 +1,119 @@
-"""Live ingest on real Kafka and Redis, in posts per CPU-second of the worker and Redis together.
+"""Live ingest of hashtags, words and the stream, in posts per CPU-second of worker and Redis.
 
-Each worker first reads a warm-up. It is then paused while new posts are put on the topic, and timed
-until its group has committed them; the best of three such runs counts. Linux only.
+Each worker first reads the end of one day. It is then paused while the next day is put on the
+topic, and timed until its group has committed that. Its counts of three topics are then read from
+its own state, and must equal ours.
 """
 
 import json
 import re
 import signal
-import tempfile
-import time
-import uuid
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from datetime import date
 
-from kafka.errors import BrokerResponseError
+import numpy as np
+from tagdrift.content.words import find_words
 
 from benchmarks.harness import Row
-from tagdrift.broker import admin, ensure_topics
-from tagdrift.pipeline import Archive
+from benchmarks.live import PARTITIONS, cpu_s, produce, servers, wait_until_read
+from tagdrift.pipeline.topic import STREAM, Topic
 from tagdrift.posts import decode_records
-from tagdrift.settings.connection import Connection
 from tagdrift.simulate import Simulation, stream
-from tests.servers.kafka_server import KafkaServer
-from tests.servers.redis_server import RedisServer
-from tests.stream.deployment import Deployment
 
-WARM_UP, SMALL, LARGE = 10_000, 20_000, 120_000
-REPEATS = 3
-PARTITIONS = 8
+POSTS, FEW_POSTS, WARM_UP = 80_000, 4_000, 4_000
+DAYS = date(2025, 3, 3), date(2025, 3, 4)
 
 
 def run() -> Iterator[Row]:
+    first, tweets = two_days(POSTS)
+    warm_up, few, topics = first[-WARM_UP:], tweets[:FEW_POSTS], probes(tweets)
+
+    def ours(tweets, topics=topics):
+        with deploy(count="posts") as live:  # as the peers do; counting authors is the same work
+            posts_per_s = len(tweets) / timed(live, live.start("ingest"), warm_up, tweets)
+            assert sum(live.state().outcomes.values()) == len(warm_up) + len(tweets)
+            frames = [live.archive().open_frame(topic, DAYS[1]) for topic in topics]
+            return posts_per_s, [by_leaf(frame) for frame in frames]
+
+    def peer(name, tweets):
+        with deploy() as live:
+            worker = live.start(name, module="benchmarks.ingest_peers")
+            posts_per_s = len(tweets) / timed(live, worker, warm_up, tweets)
+            read = quix_counts if name == "quix" else faust_counts
+            return posts_per_s, read(live, worker, topics)
+
+    with servers() as deploy:
+        (rate, counts), (few_rate, few_counts) = ours(tweets), ours(few)
+        hot, [hot_counts] = ours(with_a_hot_hashtag(tweets), [Topic("hashtag", "hot")])
+        quix, quix_found = peer("quix", tweets)
+        batched, batched_found = peer("faust-batched", tweets)
+        faust, faust_found = peer("faust", few)
+    assert counts == quix_found == batched_found and few_counts == faust_found
+    assert all(counts) and hot_counts.total() > len(tweets) / 10
+
+    work = "Live ingest of all topics, {:,} tweets of 1.5 kB, posts per CPU-second".format
+    for size, own, name, theirs, target in (
+        (POSTS, rate, "Quix Streams", quix, 5),
+        (POSTS, rate, "Faust, batched", batched, None),
+        (FEW_POSTS, few_rate, "Faust, a call for each topic", faust, None),
+    ):
+        yield Row(work(size), f"{own:,.0f}", f"{name} {theirs:,.0f}", own / theirs, at_least=target)
+    work_hot = "The same, one hashtag in half the posts"
+    yield Row(work_hot, f"{hot:,.0f}", f"usual stream {rate:,.0f}", hot / rate, at_least=0.9)
+
+
+def two_days(posts):
     simulation = Simulation(
-        seed=8, days=1, posts_per_day=WARM_UP + REPEATS * LARGE, tweet_bytes=1500
+        seed=8, first_day=DAYS[0], days=2, posts_per_day=posts, tweet_bytes=1500
     )
     tweets = [line for block in stream(simulation) for line in block.splitlines()]
-    [(probe, _)] = Counter(decode_records(tweets[:WARM_UP]).posts.hashtags.to_pylist()).most_common(
-        1
-    )
-    few = tweets[: WARM_UP + REPEATS * SMALL]
-    with servers() as deploy:
-        ours, frame = ingest(deploy, tweets, probe)
-        ours_small, small_frame = ingest(deploy, few, probe)
-        hot, hot_frame = ingest(deploy, with_a_hot_hashtag(tweets), "hot")
-        with deploy() as live:
-            worker = live.start("quix", probe, module="benchmarks.ingest_peers")
-            quix = rate(live, worker, tweets)
-            worker.terminate()
-            worker.wait()
-            quix_frame = json.loads(worker.log.read_text().splitlines()[-1])
-        with deploy() as live:
-            faust = rate(live, live.start("faust", module="benchmarks.ingest_peers"), few)
-            [key] = live.store.client.keys(f"{live.store.prefix}*:{probe}")
-            faust_frame = live.store.client.hgetall(key)
-    for own, theirs in ((frame, quix_frame), (small_frame, faust_frame)):
-        assert own == {int(county): int(count) for county, count in theirs.items()}
-    assert sum(hot_frame.values()) > len(tweets) / 10
-
-    work = "Live ingest, {:,} tweets of 1.5 kB, posts per CPU-second".format
-    against_quix, against_faust = f"Quix Streams {quix:,.0f}", f"idiomatic Faust {faust:,.0f}"
-    yield Row(work(LARGE), f"{ours:,.0f}", against_quix, ours / quix, at_least=2)
-    yield Row(work(LARGE), f"{ours:,.0f}", against_faust, ours / faust, at_least=20)
-    yield Row(work(SMALL), f"{ours_small:,.0f}", against_faust, ours_small / faust, at_least=20)
-    work_hot = "The same, one hashtag in half the posts"
-    yield Row(work_hot, f"{hot:,.0f}", f"usual stream {ours:,.0f}", hot / ours, at_least=0.9)
+    return tweets[:posts], tweets[posts:]
 
 
-@contextmanager
-def servers():
-    """Yields a function that makes a `Deployment` on a new namespace and an empty Redis."""
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        KafkaServer(Path(scratch, "kafka")) as kafka,
-        RedisServer(Path(scratch, "redis")) as redis,
-    ):
-
-        def deploy(**settings):
-            redis.client().flushall()
-            name = uuid.uuid4().hex
-            connection = Connection(
-                namespace=name, kafka=kafka.address, redis=redis.url, partitions=PARTITIONS
-            )
-            ensure_topics(connection)
-            return Deployment(connection, Path(scratch), session_timeout_s=60, **settings)
-
-        yield deploy
+def probes(tweets):
+    """The commonest hashtag, the commonest word, and the stream."""
+    posts = decode_records(tweets[:5000]).posts
+    [(hashtag, _)] = Counter(posts.hashtags.to_pylist()).most_common(1)
+    words = find_words(posts.text)
+    word = words.names[np.bincount(words.numbers).argmax()]
+    return [Topic("hashtag", hashtag), Topic("word", word), STREAM]
 
 
-def ingest(deploy, tweets, probe):
-    """Our rate, and the probe's counts by county."""
-    with deploy(count="posts") as live:  # as the peers do; counting authors is the same work
-        posts_per_s = rate(live, live.start("ingest"), tweets)
-        assert sum(live.ledger.read().outcomes.values()) == len(tweets)
-        [day] = live.store.open_days()
-        counts = Archive(live.store).open_frame(probe, day).counts().tolist()
-    return posts_per_s, {at: n for at, n in enumerate(counts) if n}
+def send(live, tweets):
+    """By author, so that a peer's state for one partition can tell who has been counted."""
+    authors = (int(re.search(rb'"user":\{"id":(\d+)', tweet)[1]) for tweet in tweets)
+    produce(live, tweets, [author % PARTITIONS for author in authors])
 
 
-def redis_cpu_s(client):
-    used = client.info("cpu")
-    return used["used_cpu_sys"] + used["used_cpu_user"]
+def timed(live, worker, warm_up, tweets):
+    send(live, warm_up)
+    wait_until_read(live, worker)
+    worker.send_signal(signal.SIGSTOP)
+    send(live, tweets)
+    before_s = cpu_s(live, worker)
+    worker.send_signal(signal.SIGCONT)
+    wait_until_read(live, worker)
+    return cpu_s(live, worker) - before_s
 
 
-def rate(live, worker, tweets):
-    def cpu_s():
-        own_s = time.clock_gettime(~worker.pid << 3 | 2)  # what clock_getcpuclockid(pid) gives
-        return own_s + redis_cpu_s(live.store.client)
-
-    def wait_for_commit(total):
-        group, committed = live.topics.ingest_group, 0
-        with closing(admin(live.connection)) as client:
-            while committed < total:
-                assert worker.poll() is None, worker.log.read_text()
-                time.sleep(0.1)
-                with suppress(BrokerResponseError):  # a new broker has no coordinator yet
-                    committed = sum(
-                        c.offset for c in client.list_group_offsets(group)[group].values()
-                    )
-
-    produce(live, tweets[:WARM_UP])
-    wait_for_commit(WARM_UP)
-    size, spent_s = (len(tweets) - WARM_UP) // REPEATS, []
-    for start in range(WARM_UP, len(tweets), size):
-        worker.send_signal(signal.SIGSTOP)
-        produce(live, tweets[start : start + size])
-        before_s = cpu_s()
-        worker.send_signal(signal.SIGCONT)
-        wait_for_commit(start + size)
-        spent_s.append(cpu_s() - before_s)
-    return size / min(spent_s)
+def by_leaf(frame):
+    return +Counter(dict(enumerate(frame.counts().tolist())))
 
 
-def produce(live, tweets):
-    from confluent_kafka import Producer  # comes with Quix Streams
+def quix_counts(live, worker, topics):
+    """A probe record has the worker print what each partition's state holds."""
+    probe = json.dumps({"probe": [f"{DAYS[1]}:{t.kind}:{t.name}" for t in topics]}).encode()
+    produce(live, [probe] * PARTITIONS)
+    wait_until_read(live, worker)
+    answers = [json.loads(line) for line in worker.log.read_text().splitlines()[-PARTITIONS:]]
+    return [sum(map(Counter, map(dict, own)), Counter()) for own in zip(*answers, strict=True)]
 
-    # Uncompressed, since simulated tweets would shrink far more than real ones.
-    options = {"queue.buffering.max.messages": 0, "linger.ms": 50}
-    producer = Producer({"bootstrap.servers": live.connection.kafka, **options})
-    for number, tweet in enumerate(tweets):
-        producer.produce(live.topics.posts, tweet, b"posts", partition=number % PARTITIONS)
-    assert producer.flush(120) == 0
+
+def faust_counts(live, _worker, topics):
+    keys = (f"{live.connection.namespace}:{DAYS[1]}:{t.kind}:{t.name}" for t in topics)
+    hashes = map(live.store.client.hgetall, keys)
+    return [Counter({int(leaf): int(n) for leaf, n in own.items()}) for own in hashes]
 
 
 def with_a_hot_hashtag(tweets):

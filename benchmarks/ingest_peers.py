@@ -1,56 +1,74 @@
-"""The peers of the ingest benchmark: `python -m benchmarks.ingest_peers quix|faust`.
+"""The peers of the ingest benchmarks: `python -m benchmarks.ingest_peers NAME`.
 
-Each counts posts by day, hashtag and county, as its own documentation advises, with tagdrift's
-geotagger. Neither counts authors, drops duplicates, or keeps text.
+Each counts posts by day, topic and leaf, as its own documentation advises, with tagdrift's geotagger
+and stop words. None keeps hours or text, or drops duplicates; only quix-authors counts authors.
 """
 
+import html
 import json
 import os
+import re
 import sys
 import tempfile
 from collections import Counter
-from functools import cache
+from datetime import UTC, datetime
+from functools import cache, partial
 
-from tagdrift.geo import METHODS, Geotagger
+from tagdrift.content.stop_words import STOP_WORDS
+from tagdrift.geo import load_geography
 from tagdrift.posts import decode_records
 
 KAFKA, REDIS, NAMESPACE = (os.getenv(f"TAGDRIFT_{n}") for n in ("KAFKA", "REDIS", "NAMESPACE"))
-geotagger = Geotagger()
+WORD = re.compile(r"https?:\S+|[#@]\w+|\w+…|\b([^\W\d_]{3,40})\b")
+geography = load_geography("us")
+geotagger = geography.geotagger()
 places = {}
 
 
 @cache
-def county_of_profile(profile):
-    return int(geotagger.profiles([profile])[0])
+def leaf_of_profile(profile):
+    return int(geotagger.profiles([profile], coarse=True)[0])
 
 
-def county_of(coordinates, place, user):
+def leaf_of(coordinates, place, user):
     """The geotagger works on batches, so one post at a time it is cached wherever it can be."""
     if coordinates:
         return int(geotagger.points([coordinates["coordinates"]])[0])
-    if place:
-        if place["id"] not in places:
-            places[place["id"]] = county_of_place(place)
-        if places[place["id"]] is not None:
-            return places[place["id"]]
-    return county_of_profile(user["location"] or "")
+    profile = user["location"] or ""
+    if not place:
+        return leaf_of_profile(profile)
+    # The profile matters only within a place as large as a state.
+    key = (place["id"], profile if place["place_type"] in ("admin", "country") else "")
+    if key not in places:
+        post = {"id_str": "1", "created_at": "Mon Mar 03 01:18:10 +0000 2025", "text": "-"}
+        post |= {"place": place, "user": {"id_str": "1", "location": key[1]}}
+        places[key] = int(geotagger.locate(decode_records([json.dumps(post).encode()]).posts)[0][0])
+    return places[key]
 
 
-def county_of_place(place):
-    """None where the geotagger would go on to the profile, as for a whole state."""
-    post = {"id_str": "1", "created_at": "Mon Mar 03 01:18:10 +0000 2025", "text": "-"}
-    post |= {"place": place, "user": {"id_str": "1", "location": "Boston, MA"}}
-    [county], [method] = geotagger.locate(decode_records([json.dumps(post).encode()]).posts)
-    return None if METHODS[method] == "profile" else int(county)
+@cache
+def day_of(hour):
+    return datetime.fromtimestamp((hour - geography.night_utc_hours) * 3600, UTC).date().isoformat()
 
 
-def hashtags_of(tweet):
+def mentions(tweet):
+    """The leaf of a post, and a key for each of its topics; none if it cannot be placed."""
+    leaf = leaf_of(tweet["coordinates"], tweet["place"], tweet["user"])
+    if leaf < 0:
+        return leaf, []
+    day = day_of(int(tweet["timestamp_ms"]) // 3_600_000)
     tweet = tweet.get("retweeted_status") or tweet
-    entities = (tweet.get("extended_tweet") or tweet)["entities"]
-    return {hashtag["text"].casefold() for hashtag in entities["hashtags"]}
+    tweet = tweet.get("extended_tweet") or tweet
+    text = html.unescape(tweet.get("full_text") or tweet["text"]).casefold()
+    hashtags = {hashtag["text"].casefold() for hashtag in tweet["entities"]["hashtags"]}
+    return leaf, [
+        f"{day}:stream:",
+        *(f"{day}:hashtag:{hashtag}" for hashtag in hashtags),
+        *(f"{day}:word:{word}" for word in set(WORD.findall(text)) - STOP_WORDS if word),
+    ]
 
 
-def run_quix(folder):
+def run_quix(folder, authors=False):
     from quixstreams import Application
 
     app = Application(
@@ -60,53 +78,62 @@ def run_quix(folder):
         state_dir=folder,
         loglevel="WARNING",
     )
-    probe, probed = sys.argv[2], Counter()
 
-    # Counted where it arrives: `group_by` would send every hashtag through Kafka again.
+    # Counted where it arrives: `group_by` would send every topic through Kafka again.
     def count(tweet, state):
-        county = county_of(tweet["coordinates"], tweet["place"], tweet["user"])
-        if county >= 0:
-            for hashtag in hashtags_of(tweet):
-                key = f"{tweet['created_at'][4:10]}:{hashtag}:{county}"
-                state.set(key, state.get(key, 0) + 1)
-                if hashtag == probe:
-                    probed[county] += 1
+        if "probe" in tweet:
+            leaves = range(geography.tree.leaf_count)
+            found = [[(at, state.get(f"{key}:{at}", 0)) for at in leaves] for key in tweet["probe"]]
+            print(json.dumps(found), flush=True)
+            return
+        leaf, keys = mentions(tweet)
+        for key in keys:
+            if authors:
+                if state.exists(seen := f"{key}@{tweet['user']['id']}"):
+                    continue
+                state.set(seen, 1)
+            state.set(f"{key}:{leaf}", state.get(f"{key}:{leaf}", 0) + 1)
 
     app.dataframe(app.topic(f"{NAMESPACE}.posts")).update(count, stateful=True)
     app.run()
-    print(json.dumps(probed))
 
 
-def run_faust(folder):
+def run_faust(folder, batched=False):
     import faust
     from redis.asyncio import Redis
-
-    class Tweet(faust.Record):
-        created_at: str
-        user: dict
-        entities: dict
-        coordinates: dict = None
-        place: dict = None
-        extended_tweet: dict = None
-        retweeted_status: dict = None
 
     app = faust.App(
         f"{NAMESPACE}.ingest", broker=f"kafka://{KAFKA}", datadir=folder, web_enabled=False
     )
     redis = Redis.from_url(REDIS)
 
-    @app.agent(app.topic(f"{NAMESPACE}.posts", key_type=bytes, value_type=Tweet))
-    async def count(tweets):
+    async def count_each(tweets):
         async for tweet in tweets:
-            county = county_of(tweet.coordinates, tweet.place, tweet.user)
-            if county >= 0:
-                for hashtag in hashtags_of(vars(tweet)):
-                    await redis.hincrby(f"{NAMESPACE}:{tweet.created_at[4:10]}:{hashtag}", county)
+            leaf, keys = mentions(tweet)
+            for key in keys:
+                await redis.hincrby(f"{NAMESPACE}:{key}", leaf)
 
+    async def count_batches(tweets):
+        async for batch in tweets.take(2000, within=0.5):
+            counts = Counter((key, leaf) for leaf, keys in map(mentions, batch) for key in keys)
+            pipeline = redis.pipeline(transaction=False)
+            for (key, leaf), count in counts.items():
+                pipeline.hincrby(f"{NAMESPACE}:{key}", leaf, count)
+            await pipeline.execute()
+
+    posts = app.topic(f"{NAMESPACE}.posts", key_type=bytes)
+    app.agent(posts)(count_batches if batched else count_each)
     app.finalize()
     faust.Worker(app, loglevel="ERROR", quiet=True).execute_from_commandline()
 
 
+PEERS = {
+    "quix": run_quix,
+    "quix-authors": partial(run_quix, authors=True),
+    "faust": run_faust,
+    "faust-batched": partial(run_faust, batched=True),
+}
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        {"quix": run_quix, "faust": run_faust}[sys.argv[1]](scratch)
+        PEERS[sys.argv[1]](scratch)
