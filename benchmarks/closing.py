@@ -52,8 +52,7 @@ def days() -> Iterator[Iterator[bytes]]:
                     "time_ms": time_ms,
                     "text": f"{phrases[a]} {phrases[b]} {phrases[c]} #t{hashtag}",
                     "hashtags": [f"t{hashtag}"],
-                    "lon": places[leaf][0],
-                    "lat": places[leaf][1],
+                    "point": places[leaf],
                 }
             )
             for row, (time_ms, hashtag, leaf, a, b, c) in enumerate(

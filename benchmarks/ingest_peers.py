@@ -1,7 +1,7 @@
 """The peers of the ingest benchmarks: `python -m benchmarks.ingest_peers NAME`.
 
-Each counts posts by day, topic and leaf, as its own documentation advises, with tagdrift's geotagger
-and stop words. None keeps hours or text, or drops duplicates; only quix-authors counts authors.
+Each counts posts by day, topic and leaf, as its own documentation advises, with tagdrift's
+geotagger and stop words. None keeps hours or text, or drops duplicates; one counts authors.
 """
 
 import html
