@@ -12,10 +12,10 @@ import numpy as np
 import ot
 from scipy import ndimage, stats
 
-from tagdrift.geo import tree
+from tagdrift.geo import load_geography, tree
 from tagdrift.movement import Counts
 from tagdrift.movement.ck import ENCODER_OPTIONS
-from tagdrift.movement.heat_map import BANDWIDTH_PIXELS, HEIGHT, WIDTH, county_pixels
+from tagdrift.movement.heat_map import BANDWIDTH_PIXELS, HEIGHT, WIDTH, leaf_pixels
 
 
 def _authors(frame: Counts) -> np.ndarray:
@@ -40,10 +40,13 @@ def hotelling_p(before: Counts, after: Counts) -> float:
     return stats.f.sf((n1 + n2 - 3) / (2 * (n1 + n2 - 2)) * t2, 2, n1 + n2 - 3)
 
 
-def emd(before: Counts, after: Counts) -> tuple[float, float]:
-    """EMD and EMD_log by `ot.emd2`, on the occupied counties."""
-    sources, targets = np.flatnonzero(before), np.flatnonzero(after)
-    f, g = before[sources] / before.sum(), after[targets] / after.sum()
+def emd(before: Counts, after: Counts, *, cancel: bool = False) -> tuple[float, float]:
+    """EMD and EMD_log by `ot.emd2`, on the occupied counties. `cancel` drops common mass first."""
+    f, g = before / before.sum(), after / after.sum()
+    if cancel:
+        f, g = np.maximum(f - g, 0), np.maximum(g - f, 0)
+    sources, targets = np.flatnonzero(f), np.flatnonzero(g)
+    f, g = f[sources], g[targets]
     km = tree().distances_km(sources, targets)
     return ot.emd2(f, g, km, numItermax=10**8), ot.emd2(f, g, np.log1p(km), numItermax=10**8)
 
@@ -53,7 +56,8 @@ def cosine(before: Counts, after: Counts) -> float:
 
 
 def heat_map(frame: Counts) -> np.ndarray:
-    histogram = np.bincount(county_pixels(), frame, HEIGHT * WIDTH).reshape(HEIGHT, WIDTH)
+    pixels = leaf_pixels(load_geography("us"))
+    histogram = np.bincount(pixels, frame[: len(pixels)], HEIGHT * WIDTH).reshape(HEIGHT, WIDTH)
     kernel = np.rint(1024 * np.exp(-0.5 * (np.arange(-12, 13) / BANDWIDTH_PIXELS) ** 2))
     density = ndimage.convolve1d(histogram, kernel, axis=0, mode="constant")
     density = ndimage.convolve1d(density, kernel, axis=1, mode="constant")
@@ -83,7 +87,8 @@ def summary_loss(before: Counts, after: Counts, weights: np.ndarray, size: int) 
     """SUM-k's loss. It leaves out finding the regions, which the product also does."""
     children: list[list[int]] = [[] for _ in tree().parent]
     for node, parent in enumerate(tree().parent[:-1].tolist()):
-        children[parent].append(node)
+        if tree().role[node] != "coarse":
+            children[parent].append(node)
     base, delta = (
         _losses(children, tree().totals(frame).tolist(), tree().totals(weights).tolist(), size)
         for frame in (before, after - before)

@@ -9,10 +9,11 @@ import numpy as np
 
 from benchmarks import direct_forms as direct
 from benchmarks.harness import Row, timed
-from tagdrift.geo import tree
+from tagdrift.geo import load_geography, tree
 from tagdrift.movement import Counts, measure, summarise
 from tagdrift.movement.emd import emd
 
+US = load_geography("us")
 PAPER_PAIRS, PAPER_SUMMARIES = 3048, 300
 SAMPLE_STRIDE = 12  # the direct forms take a minute on every pair
 
@@ -49,23 +50,27 @@ def _race(
 
 
 def _emd() -> Iterator[Row]:
-    rng, ratios = np.random.default_rng(1), []
+    rng = np.random.default_rng(1)
+    peers = {"on the occupied counties": False, "with common mass cancelled": True}
+    ratios: dict[str, list[float]] = {name: [] for name in peers}
     for authors in 300, 1_000, 10_000, 100_000, 1_000_000:
         pairs = [pair(rng, authors), pair(rng, authors, local=0.6, moved=0.2)]
-        ours_s, peer_s = _race(
-            lambda pairs=pairs: [emd(*frames) for frames in pairs],
-            lambda pairs=pairs: [direct.emd(*frames) for frames in pairs],
-            rounds=5 if authors <= 1_000 else 1,
-        )
-        ratios.append(peer_s / ours_s)
-        yield Row(
-            f"EMD and EMD_log, {authors:,} authors",
-            f"{ours_s / len(pairs) * 1e3:,.1f} ms",
-            f"`ot.emd2` on the occupied counties: {peer_s / len(pairs) * 1e3:,.1f} ms",
-            ratios[-1],
-        )
-    mean = statistics.geometric_mean(ratios)
-    yield Row("EMD and EMD_log, geometric mean", "", "`ot.emd2`", mean, at_least=3)
+        for name, cancel in peers.items():
+            ours_s, peer_s = _race(
+                lambda pairs=pairs: [emd(US.tree, *frames) for frames in pairs],
+                lambda pairs=pairs, cancel=cancel: [direct.emd(*p, cancel=cancel) for p in pairs],
+                rounds=5 if authors <= 1_000 else 1,
+            )
+            ratios[name].append(peer_s / ours_s)
+            yield Row(
+                f"EMD and EMD_log, {authors:,} authors",
+                f"{ours_s / len(pairs) * 1e3:,.1f} ms",
+                f"`ot.emd2` {name}: {peer_s / len(pairs) * 1e3:,.1f} ms",
+                peer_s / ours_s,
+            )
+    for name, cancel in peers.items():
+        mean, target = statistics.geometric_mean(ratios[name]), None if cancel else 3
+        yield Row("EMD and EMD_log, geometric mean", "", f"`ot.emd2` {name}", mean, at_least=target)
 
 
 def _summary() -> Iterator[Row]:
@@ -73,7 +78,7 @@ def _summary() -> Iterator[Row]:
     for authors in 300, 100_000:
         arguments = *pair(rng, authors, local=0.3, moved=0.2), _population(), 32
         ours_s, peer_s = _race(
-            lambda arguments=arguments: summarise(*arguments).loss,
+            lambda arguments=arguments: summarise(US, *arguments).loss,
             lambda arguments=arguments: direct.summary_loss(*arguments),
             rounds=3,
             repeat=5,
@@ -96,8 +101,8 @@ def _paper_pairs() -> Iterator[Row]:
     ]
 
     def close(at: int) -> list[float]:
-        s = measure(*pairs[at])
-        loss = summarise(*pairs[at], weights, 8).loss if at < PAPER_SUMMARIES else 0
+        s = measure(US, *pairs[at])
+        loss = summarise(US, *pairs[at], weights, 8).loss if at < PAPER_SUMMARIES else 0
         return [s.centroid_km, s.hotelling_p, s.emd_km, s.emd_log, s.cosine, s.ck, loss]
 
     def close_directly(at: int) -> list[float]:
@@ -127,7 +132,7 @@ def _paper_pairs() -> Iterator[Row]:
 def _small_pairs() -> Iterator[Row]:
     rng = np.random.default_rng(4)
     pairs = [pair(rng, 30, local=0.5) for _ in range(200)]
-    seconds, _ = timed(lambda: [measure(*frames) for frames in pairs])
+    seconds, _ = timed(lambda: [measure(US, *frames) for frames in pairs])
     yield Row("Six measures, 30 authors", "", "", seconds / len(pairs) * 1e3, " ms")
 
 

@@ -51,11 +51,11 @@ def test_metro_areas_are_split_at_state_lines_and_named_for_their_cities(county,
     assert lineage(county)[1:3] == [metro, state]
 
 
-@pytest.mark.parametrize("shape", [(3142,), (2, 3, 3142), (0, 3142)])
+@pytest.mark.parametrize("shape", [(3193,), (2, 3, 3193), (0, 3193)])
 def test_totals_equal_adding_each_child_to_its_parent(shape):
     counts = np.random.default_rng(0).integers(-9, 9, shape)
     expected = np.zeros((*shape[:-1], len(tree().regions)), np.int64)
-    expected[..., :3142] = counts
+    expected[..., :3193] = counts
     for node, parent in enumerate(tree().parent[:-1]):
         expected[..., parent] += expected[..., node]
     np.testing.assert_array_equal(tree().totals(counts), expected, strict=True)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from tagdrift.geo import tree
+from tagdrift.geo import load_geography, tree
 
+US = load_geography("us")
 BOSTON, NEW_YORK, LOS_ANGELES, HOUSTON = "25025", "36061", "06037", "48201"
 ANCHORAGE, HONOLULU, ALEUTIANS_WEST = "02020", "15003", "02016"
 PEOPLE = tree().population[: tree().leaf_count] / tree().population[-1]

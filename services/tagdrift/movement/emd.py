@@ -3,7 +3,7 @@
     EMD(f, g) = min Σ w[i, j] · cost(i, j)    over plans w ≥ 0 that turn f into g
 
 The cost is great-circle km for EMD, and log(1 + km) for EMD_log. Both are metrics, so mass that
-the frames share in a county stays put: only counties that lost send, to counties that gained.
+the frames share in a leaf stays put: only leaves that lost send, to leaves that gained.
 """
 
 import math
@@ -12,8 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from tagdrift.geo import Geography, Tree
+from tagdrift.geo.regions import EARTH_RADIUS_KM
 from tagdrift.movement.counts import Counts, Floats, Nodes
 from tagdrift.movement.transport import transport
+
+# Leaves that lost times leaves that gained. No frame of a built-in geography has more.
+MAX_ARCS = 6_500_000
+_FIRST_POOL_KM = 0.05
+_ROUNDING_ERROR = 1e-6  # coarse authors come in fractions, which do not cancel exactly
 
 
 class _Problem(NamedTuple):
@@ -51,7 +57,7 @@ def emd(
 
 
 def plan(geography: Geography, before: Counts, after: Counts) -> tuple[Nodes, Nodes, Floats]:
-    """EMD's plan: source counties, target counties, and the share that goes from each to each."""
+    """EMD's plan: source leaves, target leaves, and the share that goes from each to each."""
     before_unit, after_unit = _units(before, after)
     problem = _problem(geography.tree, after * after_unit - before * before_unit)
     if not problem.km.size:
@@ -67,9 +73,23 @@ def _units(before: Floats | Counts, after: Floats | Counts) -> tuple[float, floa
 
 
 def _problem(tree: Tree, change: Floats | Counts) -> _Problem:
-    # The simplex is a tenth faster with the counties in order of mass than by state.
-    changed = np.flatnonzero(np.abs(change) > 1e-6)
+    width_km = 0.0
+    while True:
+        changed = np.flatnonzero(np.abs(change) > _ROUNDING_ERROR)
+        gained = np.count_nonzero(change[changed] > 0)
+        if gained * (len(changed) - gained) <= MAX_ARCS:
+            break
+        width_km = max(width_km * 1.5, _FIRST_POOL_KM)
+        change = _pooled(tree, change, changed, width_km)
+    # The simplex is a tenth faster with the leaves in order of mass than by state.
     changed = changed[np.abs(change[changed]).argsort(kind="stable")]
     sources, targets = changed[change[changed] < 0], changed[change[changed] > 0]
     supply, demand = -change[sources].astype(float), change[targets].astype(float)
     return _Problem(sources, targets, supply, demand, tree.distances_km(sources, targets))
+
+
+def _pooled(tree: Tree, change: Floats | Counts, leaves: Nodes, width_km: float) -> Floats:
+    """The changes of the leaves in each cube of space, added up in the first of them."""
+    cubes = tree.vectors[leaves] * EARTH_RADIUS_KM // width_km
+    _, first, cube = np.unique(cubes, axis=0, return_index=True, return_inverse=True)
+    return np.bincount(leaves[first[cube.ravel()]], change[leaves], len(change))

@@ -16,7 +16,7 @@ def equally_precise(tree: Tree, before: Counts, after: Counts) -> Floats:
     """
     frames = np.array([before, after], float)
     sizes = frames.sum(axis=1, keepdims=True)
-    if not sizes.all():
+    if not (sizes.all() and frames[:, tree.exact_count :].any()):
         return frames
     for coarse, leaves, owner in _tiers(tree):
         vague = frames[:, coarse]

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+import numpy as np
 from msgspec import Meta, Struct
 
 from tagdrift.geo import Geography
@@ -12,6 +13,8 @@ from tagdrift.movement.counts import Counts
 from tagdrift.movement.emd import emd
 from tagdrift.movement.hotelling import hotelling
 from tagdrift.movement.precision import equally_precise, spread
+
+_SAME_SHARE = 1e-14  # any less is rounding error, and would be given a bearing
 
 
 class Scores(Struct):
@@ -33,12 +36,15 @@ def measure(
 ) -> Scores:
     """Score a pair of frames. `unnormalised` runs EMD on counts, as the paper does.
 
-    An empty frame is nowhere, so a pair that has one scores as unmoved.
+    An empty frame is nowhere, so a pair that has one scores as unmoved. Coarse authors are
+    spread over their region by population; EMD, to stay small, has them at its centre of people.
     """
     if not before.any() or not after.any():
-        return Scores(0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0)
+        return _unmoved()
     tree = geography.tree
     alike = equally_precise(tree, before, after)
+    if np.abs(alike[0] / before.sum() - alike[1] / after.sum()).max() < _SAME_SHARE:
+        return _unmoved()
     exact = spread(tree, alike)
     t2, log10_p = hotelling(geography, *exact)
     scores = (
@@ -52,3 +58,7 @@ def measure(
     )
     # Processors differ in the last bits of a sum or a logarithm; live and replay must not.
     return Scores(*(float(f"{score:.11g}") for score in scores))
+
+
+def _unmoved() -> Scores:
+    return Scores(0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0)

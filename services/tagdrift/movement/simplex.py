@@ -15,7 +15,7 @@ _POT_BACKENDS = {"torch": "PYTORCH", "jax": "JAX", "cupy": "CUPY", "tensorflow":
 
 
 class Solution(NamedTuple):
-    """An optimal plan. An arc is an index into the flattened cost matrix."""
+    """An optimal plan, as in `transport.Plan`, and the potentials that prove it so."""
 
     arcs: Nodes
     mass: Floats

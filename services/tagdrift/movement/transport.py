@@ -6,6 +6,7 @@ optimal over all arcs, or name arcs to add. The guess affects only the time take
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from tagdrift.movement.counts import Floats, Nodes
 from tagdrift.movement.simplex import Solution, solve_dense, solve_sparse
 
 # These trade one part of the work against another; they were set by timing.
-DENSE_ARCS = 22_000
+DENSE_ARCS = 30_000
 _FIRST_BLUR = 0.28  # Sinkhorn's regularisation, as a share of the mean cost
 _HALVINGS = 5
 _STEPS_PER_HALVING = 10
@@ -22,13 +23,22 @@ _LIKELY_SHARE = 0.001
 _NEW_ARCS_PER_NODE = 4
 
 
-def transport(supply: Floats, demand: Floats, cost: Floats) -> Solution:
+class Plan(NamedTuple):
+    """What each arc carries. An arc is an index into the flattened cost matrix."""
+
+    arcs: Nodes
+    mass: Floats
+
+
+def transport(supply: Floats, demand: Floats, cost: Floats) -> Plan:
     """The cheapest plan that carries supply [m] to an equal demand [n], at cost [m, n]."""
+    if 1 in cost.shape:  # there is only one plan
+        return Plan(np.arange(cost.size), demand if len(supply) == 1 else supply)
     # POT's tolerances are absolute. Scaling by a power of two meets them and loses no digits.
     scale = 2.0 ** -math.frexp(supply.sum())[1]
     solve = solve_dense if cost.size <= DENSE_ARCS else _solve_on_few_arcs
     solution = solve(supply * scale, demand * scale, cost)
-    return solution._replace(mass=solution.mass / scale)
+    return Plan(solution.arcs, solution.mass / scale)
 
 
 def _solve_on_few_arcs(supply: Floats, demand: Floats, cost: Floats) -> Solution:
