@@ -51,11 +51,7 @@ def build_tree(sources: Sources) -> TreeFile:
     cities, zip_areas = _by_county(sources.cities), _by_county(sources.zip_areas)
     metros = _metro_parts(counties, cities)
     lineages = [_lineage(county, metros.get((county.metro, county.state))) for county in counties]
-    above = {low: high for lineage in lineages for low, high in pairwise([*lineage[1:], None])}
-    branches = [
-        Branch(region, ROLES[region.level], parent and parent.id, coarse=region.level == "state")
-        for region, parent in above.items()
-    ]
+    branches = branches_of(lineages, ROLES, coarse=["state"])
     branches.sort(key=lambda branch: (list(ROLES).index(branch.region.level), branch.region.id))
     centres = np.array(
         [_centre(county, cities[index], zip_areas[index]) for index, county in enumerate(counties)]
@@ -71,6 +67,18 @@ def build_tree(sources: Sources) -> TreeFile:
         ],
     )
     return assemble(leaves, branches)
+
+
+def branches_of(
+    lineages: list[list[Region]], roles: dict[Level, Role], coarse: list[Level]
+) -> list[Branch]:
+    """Each region above the leaves, once. A lineage goes from a leaf to the root."""
+    parent_ids: dict[Region, str | None] = {lineages[0][-1]: None}
+    parent_ids |= {low: high.id for lineage in lineages for low, high in pairwise(lineage[1:])}
+    return [
+        Branch(region, roles[region.level], parent_id, region.level in coarse)
+        for region, parent_id in parent_ids.items()
+    ]
 
 
 def _by_county(places: list[Place]) -> dict[int, list[Place]]:

@@ -1,15 +1,14 @@
 """The world's region tree: names, the regions between province and country, and the people."""
 
 from collections import Counter, defaultdict
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scripts.build_geography.provinces import Country, Province, most_people
-from scripts.build_geography.regions import slug, utc_offset_hours
+from scripts.build_geography.regions import branches_of, slug, utc_offset_hours
 from scripts.build_geography.sources import Place, Sources, coordinates
-from tagdrift.geo.hierarchy import Branch, Leaves, assemble
+from tagdrift.geo.hierarchy import Leaves, assemble
 from tagdrift.geo.regions import Level, Region, Role, TreeFile, lonlat_of, unit_vectors
 
 ROLES: dict[Level, Role] = {
@@ -58,11 +57,7 @@ def build_world_tree(
         lineages += [lineage + above for lineage in within]
         population += _populations(own, country.population)
 
-    parents = {low: high for lineage in lineages for low, high in pairwise([*lineage[1:], None])}
-    branches = [
-        Branch(region, ROLES[region.level], up and up.id, region.level in ("region", "country"))
-        for region, up in parents.items()
-    ]
+    branches = branches_of(lineages, ROLES, coarse=["region", "country"])
     rank = list(ROLES).index
     branches.sort(key=lambda b: (rank(b.region.level), b.region.id == ENGLAND, b.region.id))
     # Far from any town, as in the Antarctic, the sun is the clock.

@@ -111,10 +111,9 @@ def test_hotelling_is_not_blinded_by_authors_on_both_sides_of_the_180th_meridian
     # In plain longitude, one author in Tonga is 350 degrees of spread, which hides any move east.
     perth, sydney = (115.86, -31.95), (151.21, -33.87)
     before, after = (frame({home: 40, NUKUALOFA: 2, APIA: 2}) for home in (perth, sydney))
-    lon, lat = (np.repeat(axis[: len(before)], before + after) for axis in world.tree.lonlat.T)
-    unbroken = np.column_stack([lon % 360, lat])
-    early = np.concatenate([[True] * b + [False] * a for b, a in zip(before, after, strict=True)])
-    f, g = unbroken[early == 1], unbroken[early == 0]
+    unbroken = world.tree.lonlat[: len(before)].copy()
+    unbroken[:, 0] %= 360
+    f, g = (unbroken.repeat(counts.astype(int), axis=0) for counts in (before, after))
     gap = f.mean(axis=0) - g.mean(axis=0)
     t2 = 22 * gap @ np.linalg.inv((np.cov(f.T) + np.cov(g.T)) / 2) @ gap
     assert measure(world, before, after).hotelling_t2 == pytest.approx(t2, rel=0.25)

@@ -117,7 +117,7 @@ def _centres(shapes: Shapes) -> NDArray[np.float64]:
     lonlat = shapely.get_coordinates(shapely.centroid(parts))
     weights = shapely.area(parts) * np.cos(np.radians(lonlat[:, 1]))
     sums = np.stack([np.bincount(leaf, axis * weights) for axis in unit_vectors(lonlat).T], 1)
-    return unit_vectors(lonlat_of(sums))
+    return unit_vectors(lonlat_of(sums.astype(float)))
 
 
 def _populations(features: list[Feature]) -> list[int]:

@@ -116,7 +116,7 @@ def _simplified(arcs: Shapes, arcs_of_ring: list[list[int]], tolerance: float) -
     ring_of = np.repeat(np.arange(len(arcs_of_ring)), [len(ring) for ring in arcs_of_ring])
     arc_of, direction = np.maximum(uses, ~uses), np.where(uses < 0, -1, 1)
 
-    def signed_areas(lines: Shapes) -> NDArray[np.float64]:
+    def signed_areas(lines: Shapes) -> NDArray[Any]:
         xy, line = shapely.get_coordinates(lines, return_index=True)
         x, y = xy.T
         trapezoids = np.diff(x) * (y[1:] + y[:-1]) * (np.diff(line) == 0)

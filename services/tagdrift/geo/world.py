@@ -16,8 +16,8 @@ _CREDIT = "Places: Natural Earth and GeoNames (CC BY 4.0)"
 _WELL_KNOWN_PEOPLE = 5_000_000  # a smaller province is named with its country
 _ARTICLE_BEFORE = ("United ", "Republic ", "Democratic ", "Isle of ")
 _ARTICLE_AFTER = (" Islands", " Republic", " Territory", " Territories", " Coast", " Midlands")
-_ARTICLE_ALONE = ("Bahamas", "Caribbean", "Comoros", "Gambia", "Maldives", "Netherlands")
-_ARTICLE_ALONE += ("Philippines", "Seychelles", "Basque Country", "District of Columbia")
+_ARTICLE_ALONE = {"Bahamas", "Caribbean", "Comoros", "Gambia", "Maldives", "Netherlands"}
+_ARTICLE_ALONE |= {"Philippines", "Seychelles", "Basque Country", "District of Columbia"}
 
 
 class World(Geography):

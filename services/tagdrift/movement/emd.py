@@ -92,4 +92,4 @@ def _pooled(tree: Tree, change: Floats | Counts, leaves: Nodes, width_km: float)
     """The changes of the leaves in each cube of space, added up in the first of them."""
     cubes = tree.vectors[leaves] * EARTH_RADIUS_KM // width_km
     _, first, cube = np.unique(cubes, axis=0, return_index=True, return_inverse=True)
-    return np.bincount(leaves[first[cube.ravel()]], change[leaves], len(change))
+    return np.bincount(leaves[first[cube.ravel()]], change[leaves], len(change)).astype(float)

@@ -22,7 +22,7 @@ def equally_precise(tree: Tree, before: Counts, after: Counts) -> Floats:
         vague = frames[:, coarse]
         if not vague.any():
             continue
-        precise = np.array([np.bincount(owner, frame[leaves], len(coarse)) for frame in frames])
+        precise = np.array([np.bincount(owner, frame[leaves]) for frame in frames], float)
         whole = precise + vague
         common = (whole / sizes).min(axis=0) * sizes
         blurred = np.maximum(vague, common * _ratio(vague, whole).max(axis=0))
@@ -77,5 +77,5 @@ def _shares(values: Floats, owner: Nodes) -> Floats:
     return _ratio(values, np.bincount(owner, values)[owner])
 
 
-def _ratio(part: Floats, whole: Floats) -> Floats:
+def _ratio(part: Floats, whole: Floats | Nodes) -> Floats:
     return np.divide(part, whole, out=np.zeros(part.shape), where=whole > 0)
