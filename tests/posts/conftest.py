@@ -1,6 +1,7 @@
 import pytest
 
-from tagdrift.posts import streams, survey
+from tagdrift.posts import compression
+from tagdrift.posts.detect import json_files, tables
 
 
 @pytest.fixture
@@ -19,5 +20,6 @@ def saved(tmp_path):
 @pytest.fixture
 def small_blocks(monkeypatch):
     """So that a file of a few kilobytes is cut in many places."""
-    monkeypatch.setattr(streams, "_PIECE_BYTES", 512)
-    monkeypatch.setattr(survey, "_block_bytes", lambda size, records: 1500)
+    monkeypatch.setattr(compression, "PIECE_BYTES", 512)
+    for module in (json_files, tables):
+        monkeypatch.setattr(module, "block_bytes", lambda *sizes: 1500)

@@ -25,6 +25,8 @@ POST = {
     "place": {"name": "Tulsa, OK", "box": BOX},
     "profile": "Norman, OK",
 }
+COARSE = POST | {"place": POST["place"] | {"coarse": True}}
+X_ID = str((TIME_MS - 1_288_834_974_657) << 22)
 
 
 def v1(**changes):
@@ -160,10 +162,12 @@ def only(record):
 
 def read_all(*paths, timezone="UTC", located=True, **reading):
     """Every batch as one, in the order read."""
-    batches = list(read(list(map(str, paths)), Reading(**reading), timezone, located=located))
+    batches = list(read(paths, Reading(**reading), timezone, located=located))
     for batch in batches:
         batch.posts.position[:] = 0
-    return merge(batches)
+    whole = merge(batches)
+    whole.note = "\n".join(batch.note for batch in batches if batch.note)
+    return whole
 
 
 def faults(batch):

@@ -14,7 +14,8 @@ import pytest
 import zstandard
 
 from tagdrift.errors import TagdriftError
-from tagdrift.posts import blocks, decode, documents, limits, read, total_size
+from tagdrift.posts import blocks, decode, limits, read, total_size
+from tagdrift.posts.records import documents
 from tagdrift.settings.reading import Reading
 from tests.posts.samples import (
     ISO,
@@ -119,7 +120,7 @@ def test_an_array_cut_short_keeps_its_whole_objects(saved):
 
 @pytest.mark.parametrize("window", [16, 700, 1 << 18])
 def test_splitting_fuzzed_documents_ends_and_keeps_what_precedes_the_damage(monkeypatch, window):
-    monkeypatch.setattr(documents, "_WINDOW_BYTES", window)
+    monkeypatch.setattr(documents, "_LOOK_AHEAD_BYTES", window)
     rng = random.Random(window)
     for _ in range(60):
         content = json.dumps(TWEETS[:6], indent=rng.choice([None, 0, 2])).encode()
@@ -151,7 +152,7 @@ def test_an_endless_array_is_read_in_bounded_memory():
 @pytest.mark.parametrize("layout", ["lines", "array of lines", "csv"])
 def test_an_overlong_line_is_passed_over(saved, small_blocks, monkeypatch, layout, compress):
     monkeypatch.setattr(limits, "RECORD_BYTES", 3000)
-    monkeypatch.setattr(documents, "_WINDOW_BYTES", 1000)
+    monkeypatch.setattr(documents, "_LOOK_AHEAD_BYTES", 1000)
     rows = LAYOUTS[layout].splitlines(keepends=True)
     rows.insert(20, b'{"text": "' + b"x" * 20_000 + b'"}\n')
     batch = read_all(saved(compress(b"".join(rows))))
@@ -218,7 +219,7 @@ def test_a_missing_file_fails_before_any_work(saved, tmp_path):
     [
         (b"", "it is empty"),
         (b"[]", "holds no posts"),
-        (b"Dear diary\n", "neither JSON nor CSV"),
+        (b"Dear diary\n", "neither JSON nor a table"),
         (b"id,time,text,location\n", "no row follows its header"),
         (b"id,time,text,location\n1,noon,a,b\n", "'noon' is not a time"),
         (lines([{"limit": {"track": 1}}]), "only notices"),

@@ -1,13 +1,17 @@
+import re
+
 import pytest
 
 from tagdrift.posts import decode_records, encode_deletion, encode_flat
 from tests.posts.samples import (
+    COARSE,
     EVERY_FORMAT,
     ISO,
     POST,
     TIME_MS,
     TULSA,
     V2_PLACE,
+    X_ID,
     decoded,
     faults,
     gnip,
@@ -96,7 +100,7 @@ def test_an_author_missing_from_includes_is_not_borrowed_from_a_neighbour():
 def test_a_post_with_no_author_is_its_own():
     posts = decoded(v1(user=None), v1(user=None, id_str="7"), v1(user=None), v1()).posts
     first, second, again, seven = posts.author.tolist()
-    assert first == again
+    assert (first, posts.has_author.tolist()) == (again, [False, False, False, True])
     assert len({first, second, seven}) == 3
 
 
@@ -115,14 +119,40 @@ def test_a_point_off_the_earth_is_warned_of():
 
 
 @pytest.mark.parametrize("kind", ["admin", "country"])
-def test_a_state_or_country_is_no_place(kind):
-    assert only(v1(place=v1()["place"] | {"place_type": kind})) == without(POST, "place")
-    assert only(v2(places=[V2_PLACE | {"place_type": kind}])) == without(POST, "place")
+def test_a_state_or_country_is_a_coarse_place(kind):
+    assert only(v1(place=v1()["place"] | {"place_type": kind})) == COARSE
+    assert only(v2(places=[V2_PLACE | {"place_type": kind}])) == COARSE
 
 
 def test_the_corner_of_a_state_is_not_taken_for_a_point():
+    place = {"name": "Oklahoma, USA", "coarse": True}
     record = snscrape(place={"fullName": "Oklahoma, USA", "type": "admin"})
-    assert only(record) == without(POST, "place", "point")
+    assert only(record) == without(POST, "point") | {"place": place}
+
+
+@pytest.mark.parametrize("entities", [None, {"hashtags": [{"text": "Storm"}, {"text": "Ha"}]}])
+def test_a_hashtag_that_was_cut_short_is_none(entities):
+    assert only(v1(text="RT @bob: #Storm and #Ha…", entities=entities))["hashtags"] == ["storm"]
+
+
+def test_a_listed_hashtag_before_the_link_to_the_rest_is_whole():
+    assert only(v1(text="Wind #Storm… https://t.co/a"))["hashtags"] == ["storm"]
+
+
+@pytest.mark.parametrize(
+    ("post_id", "time", "is_x"),
+    [
+        (X_ID, ISO, True),
+        ("101", ISO, False),
+        ("", ISO, False),
+        (X_ID, "2021-09-13T12:26:40Z", False),
+        ("1.305124710e18", ISO, False),
+        ("14000000000", "2010-05-19T12:00:00Z", True),
+        ("17", "2010-05-19T12:00:00Z", False),
+    ],
+)
+def test_only_an_id_that_x_could_have_given_is_taken_for_one(post_id, time, is_x):
+    assert decoded(v1(id_str=post_id, created_at=time)).posts.has_x_id.tolist() == [is_x]
 
 
 def test_a_box_of_no_area_is_kept():
@@ -204,12 +234,14 @@ def test_a_bad_tweet_does_not_cost_its_page():
 def test_flat_posts_give_back_the_same_columns():
     odd = [
         v1(id_str="5.5E+17"),
+        COARSE | {"id": X_ID, "country": "NA"},
+        POST | {"id": X_ID, "key": X_ID},
         v1(id_str="a b", user=None),
         v1(text="&amp;lt; #İß", entities=None),
     ]
     posts = decoded(*(record for record, _ in EVERY_FORMAT.values()), *odd).posts
     again = decode_records(encode_flat(posts)).posts
-    assert repr(again) == repr(posts)
+    assert re.sub("0x\\w+", "", repr(again)) == re.sub("0x\\w+", "", repr(posts))
 
 
 def test_a_flat_post_needs_only_an_id_and_a_time():

@@ -3,14 +3,23 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tagdrift.posts import fold
+from tagdrift.posts import arrays, fold
 from tagdrift.posts.hashtags import extract, from_texts
 
-PIECES = [*"#＃ \n.,:/?&_'…aB1é½ß٣漢\u0301\u200d\ufe0f\u20e3😀", "http://", "x.com/", " #", " #a"]
+PIECES = [
+    *"#＃ \n.,:/?&_'…aB1é½ß٣漢\u0301\u200d\ufe0f\u20e3😀",
+    "http://",
+    "x.com/",
+    "\ufffd",
+    "a" * 30,
+    " #",
+    " #a",
+]
 
 
 def found_together(texts):
-    names, rows = from_texts(texts)
+    names, rows = from_texts(arrays.strings(texts))
+    names = names.to_pylist()
     return [[n for n, r in zip(names, rows, strict=True) if r == row] for row in range(len(texts))]
 
 
@@ -33,6 +42,7 @@ def test_twitter_texts_conformance_suite_passes(shared_data):
         ("#One, (#two) #3 #4x a#no &#39; #a#b", ["one", "two", "4x"]),
         ("see https://example.org/a?b=#part and example.org/#part #yes", ["yes"]),
         ("＃Ｗｉｄｅ #cafe\u0301 #STRASSE #Straße", ["wide", "café", "strasse", "strasse"]),
+        ("#whole … #flo… #caf\ufffd #so... #" + "long" * 9, ["whole", "so", "long" * 9]),
         ("keycap #\ufe0f\u20e3 and a heart\u2764\ufe0f#love", ["love"]),
     ],
 )

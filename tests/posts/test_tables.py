@@ -5,10 +5,22 @@ import random
 import pytest
 
 from tagdrift.errors import TagdriftError
-from tests.posts.samples import ESCAPED, ISO, POST, TIME_MS, TULSA, faults, read_all, shown, without
+from tests.posts.samples import (
+    COARSE,
+    ESCAPED,
+    ISO,
+    POST,
+    TIME_MS,
+    TULSA,
+    faults,
+    read_all,
+    shown,
+    without,
+)
 
 HEADER = "id,created_at,author_id,text,latitude,longitude,location\n"
 ROW = f'101,{ISO},7,{ESCAPED},36.15,-95.99,"Norman, OK"\n'
+CELLS = dict(zip(HEADER.strip().split(","), ROW.strip().split(",", 6), strict=True))
 PLAIN = without(POST, "place")
 UTC_TIME = "2020-09-13 12:26:40"
 
@@ -58,8 +70,11 @@ KAGGLE = {
         (TWARC | {"id": "102", "edit_history_tweet_ids": '["101", "102"]'}, POST),
         (TWARC | {"referenced_tweets.retweeted.id": "55"}, POST | {"retweet": True}),
         (TWARC | {"geo.geo.bbox": "[-95.7, 36.3, -96.1, 35.9]"}, POST),
-        (TWARC | {"geo.place_type": "admin"}, PLAIN),
-        (TWARC | {"geo.place_type": "", "geo.geo.bbox": "[-103, 33, -94, 37]"}, PLAIN),
+        (TWARC | {"geo.place_type": "admin"}, COARSE),
+        (
+            TWARC | {"geo.place_type": "", "geo.geo.bbox": "[-103, 33, -94, 37]"},
+            COARSE | {"place": COARSE["place"] | {"box": [-103, 33, -94, 37]}},
+        ),
         (TWARC | {"entities.hashtags": '[{"start": 1, "tag": "St\\u006frm"}]'}, POST),
         (TWARC | {"entities.hashtags": "", "text": r"a\n#Storm"}, POST | {"text": "a\n#Storm"}),
         (RTWEET, POST),
@@ -130,7 +145,10 @@ def test_other_columns_are_named_by_role(saved):
 )
 def test_a_missing_column_is_named(saved, header, column, message):
     with pytest.raises(TagdriftError, match=message):
-        read_all(saved(header + ROW), column=column)
+        read_all(
+            saved(header + ",".join(CELLS[name] for name in header.strip().split(","))),
+            column=column,
+        )
 
 
 def test_a_role_can_be_left_unfilled(saved):
@@ -158,7 +176,9 @@ def test_the_order_of_day_and_month_is_learnt_from_any_row(saved):
 def test_a_day_like_its_month_leaves_the_order_open(saved):
     new_year = HEADER + ROW.replace(ISO, "1/1/15 0:00") * 6000
     assert len(read_all(saved(new_year)).posts) == 6000
-    batch = read_all(saved(new_year + ROW.replace(ISO, "1/2/15") + ROW.replace(ISO, "12/31/14")))
+    batch = read_all(
+        saved(new_year + ROW.replace(ISO, "1/2/15 0:00") + ROW.replace(ISO, "12/31/14"))
+    )
     assert batch.posts.time_ms[-2] == 1_420_156_800_000
 
 
@@ -232,7 +252,7 @@ def test_damaged_cells_are_warned_of_and_their_posts_kept(saved):
     stray = ROW.encode().replace(b"hail", b"h\xe4il")
     batch = read_all(saved((HEADER + ROW.replace("36.15", "about 36")).encode() + stray))
     assert [post.get("point") for post in shown(batch)] == [None, TULSA]
-    assert batch.posts.text[1] == "Wind & h\ufffdil #Storm"
+    assert batch.posts.text[1].as_py() == "Wind & h\ufffdil #Storm"
     assert sorted(warning.line for warning in batch.warnings) == [2, 3]
 
 

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagdrift.posts.times import END_MS, UNREADABLE, Clock, parse
+from tagdrift.posts import arrays, times
+from tagdrift.posts.times import END_MS, UNREADABLE, Clock
 
 INSTANT_MS = int(datetime(2014, 12, 31, 22, 48, tzinfo=UTC).timestamp()) * 1000
 SPELLINGS = [
@@ -28,13 +29,30 @@ SPELLINGS = [
         "1420066080000000000",
         "20141231T224800Z",
     ),
-    *("12/31/14 22:48", "12/31/2014 10:48:00 PM", "31.12.2014 22:48", " 2014-12-31\xa022:48 UTC "),
+    *(
+        "12/31/14 22:48",
+        "12/31/2014 10:48:00 PM",
+        "31.12.2014 22:48",
+        "31-12-2014 22.48",
+        "Dec 31, 2014 · 10:48 PM UTC",
+        " 2014-12-31\xa022:48 UTC ",
+    ),
 ]
 NO_TIMES = [
     *("", "NA", "2014-02-30", "2014-13-01", "2014-12-31 24:00", "2014-12-31 10:60", "13/13/14"),
     *("2014-12-31 10:48 IST", "2014-12-31 13:48 PM", "1.42E+12", "12345", "1/2/15", "0\n0"),
-    *("Wed Dez 31 22:48:00 +0000 2014", "1969-12-31", "9999-01-01", "2014-12-31T22:48+99:00"),
+    *(
+        "Mon Feb 30 22:48:00 +0000 2014",
+        "Wed Dez 31 22:48:00 +0000 2014",
+        "1969-12-31",
+        "9999-01-01",
+        "2014-12-31T22:48+99:00",
+    ),
 ]
+
+
+def parse(written, clock):
+    return times.parse(arrays.strings(written), clock)
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
@@ -47,10 +65,31 @@ def test_spellings_mix_with_each_other_and_with_nonsense():
     assert parse(SPELLINGS + NO_TIMES, Clock()).tolist() == expected
 
 
+@pytest.mark.parametrize("no_time", NO_TIMES)
+def test_nonsense_alone_is_no_time(no_time):
+    assert parse([no_time], Clock()).tolist() == [UNREADABLE]
+
+
+def test_a_date_alone_is_its_noon():
+    assert parse(["2014-12-31"], Clock()) == parse(["2014-12-31 12:00"], Clock())
+
+
+def test_twitters_spelling_is_read_in_every_month():
+    instants = [datetime(2015, month, 28, 1, 2, 3, tzinfo=UTC) for month in range(1, 13)]
+    written = [instant.strftime("%a %b %d %H:%M:%S %z %Y") for instant in instants]
+    assert parse(written, Clock()).tolist() == [one.timestamp() * 1000 for one in instants]
+
+
 def test_the_order_of_day_and_month_is_obeyed():
     first_of_february = parse(["2015-02-01"], Clock())[0]
-    assert parse(["1/2/15", "1/13/15"], Clock(day_first=True)).tolist() == [first_of_february, -1]
-    assert parse(["2/1/15", "13/1/15"], Clock(day_first=False)).tolist() == [first_of_february, -1]
+    assert parse(["1/2/15", "1/13/15"], Clock(day_first=True)).tolist() == [
+        first_of_february,
+        UNREADABLE,
+    ]
+    assert parse(["2/1/15", "13/1/15"], Clock(day_first=False)).tolist() == [
+        first_of_february,
+        UNREADABLE,
+    ]
 
 
 def test_random_instants_agree_with_datetime():

@@ -35,6 +35,8 @@ def read_reporting(
 
     warned = set()
     for batch in read(files, reading, timezone, located=located):
+        if batch.note:
+            click.echo(batch.note, err=True)
         yield batch
         for reject in batch.rejects:
             click.echo(str(reject), err=True)

@@ -1,16 +1,15 @@
 """Posts as columns: what every reader produces, and the rest of the product consumes."""
 
-import functools
-import operator
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from msgspec import Struct
+from msgspec.structs import astuple
 from numpy.typing import ArrayLike, NDArray
 
-Item = TypeVar("Item")
+STRAY_BYTES = "bytes that are not UTF-8 were read as \ufffd"
 
 
 class Places(Struct):
@@ -52,28 +51,13 @@ class Posts(Struct):
         given = np.asarray(rows)
         chosen = np.flatnonzero(given) if given.dtype == bool else given.astype(np.intp)
         tags, tag_rows = _follow(self.hashtag_rows, chosen, len(self))
-        places, place_rows = _follow(self.places.rows, chosen, len(self))
+        tagged, place_rows = _follow(self.places.rows, chosen, len(self))
+        _, box, names, coarse = astuple(self.places)
         return Posts(
-            id=self.id.take(chosen),
-            has_x_id=self.has_x_id[chosen],
-            key=self.key[chosen],
-            time_ms=self.time_ms[chosen],
-            author=self.author[chosen],
-            has_author=self.has_author[chosen],
-            text=self.text.take(chosen),
-            retweet=self.retweet[chosen],
             hashtags=self.hashtags.take(tags),
             hashtag_rows=tag_rows,
-            point=self.point[chosen],
-            places=Places(
-                place_rows,
-                self.places.box[places],
-                pick(self.places.name, places),
-                self.places.coarse[places],
-            ),
-            profile=self.profile.take(chosen),
-            country=self.country.take(chosen),
-            position=self.position[chosen],
+            places=Places(place_rows, box[tagged], [names[at] for at in tagged], coarse[tagged]),
+            **{name: _take(getattr(self, name), chosen) for name in _BY_POST},
         )
 
     def hashtags_by_post(self) -> list[list[str]]:
@@ -81,6 +65,9 @@ class Posts(Struct):
         ends = np.bincount(self.hashtag_rows, minlength=len(self)).cumsum().tolist()
         names = self.hashtags.to_pylist()
         return [names[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+
+_BY_POST = [name for name in Posts.__struct_fields__ if not name.startswith(("hashtag", "places"))]
 
 
 class Reject(Struct):
@@ -99,10 +86,11 @@ class Batch(Struct):
     """All that some records held. Each post, control line and reject counts as one read."""
 
     posts: Posts
-    control: int
-    deleted: list[int]  # keys of deleted posts; their notices are counted in `control`
-    rejects: list[Reject]
+    control: int = 0
+    deleted: list[int] = []  # keys of deleted posts; their notices are counted in `control`
+    rejects: list[Reject] = []
     warnings: list[Reject] = []  # the first post to be kept in spite of each kind of damage
+    note: str = ""  # one line on how the input is read, with the first batch that is read so
 
 
 def merge(parts: Sequence[Batch]) -> Batch:
@@ -124,34 +112,26 @@ def _merge_posts(parts: Sequence[Posts]) -> Posts:
     starts = np.cumsum([0, *map(len, parts[:-1])]).tolist()
     shifted = list(zip(parts, starts, strict=True))
     joined = Posts(
-        id=pa.concat_arrays([part.id for part in parts]),
-        has_x_id=np.concatenate([part.has_x_id for part in parts]),
-        key=np.concatenate([part.key for part in parts]),
-        time_ms=np.concatenate([part.time_ms for part in parts]),
-        author=np.concatenate([part.author for part in parts]),
-        has_author=np.concatenate([part.has_author for part in parts]),
-        text=pa.concat_arrays([part.text for part in parts]),
-        retweet=np.concatenate([part.retweet for part in parts]),
-        hashtags=pa.concat_arrays([part.hashtags for part in parts]),
         hashtag_rows=np.concatenate([part.hashtag_rows + start for part, start in shifted]),
-        point=np.concatenate([part.point for part in parts]),
         places=Places(
             np.concatenate([part.places.rows + start for part, start in shifted]),
             np.concatenate([part.places.box for part in parts]),
-            _end_to_end(part.places.name for part in parts),
+            [name for part in parts for name in part.places.name],
             np.concatenate([part.places.coarse for part in parts]),
         ),
-        profile=pa.concat_arrays([part.profile for part in parts]),
-        country=pa.concat_arrays([part.country for part in parts]),
-        position=np.concatenate([part.position for part in parts]),
+        **{name: _join([getattr(p, name) for p in parts]) for name in (*_BY_POST, "hashtags")},
     )
     if (joined.position[1:] >= joined.position[:-1]).all():
         return joined
     return joined.take(np.argsort(joined.position, kind="stable"))
 
 
-def pick(items: list[Item], rows: NDArray[np.intp]) -> list[Item]:
-    return [items[row] for row in rows.tolist()]
+def _take(column: Any, rows: NDArray[np.intp]) -> Any:
+    return column.take(rows, axis=0) if isinstance(column, np.ndarray) else column.take(rows)
+
+
+def _join(columns: list[Any]) -> Any:
+    return (np.concatenate if isinstance(columns[0], np.ndarray) else pa.concat_arrays)(columns)
 
 
 def _follow(
@@ -162,7 +142,3 @@ def _follow(
     starts, kept = (counts.cumsum() - counts)[chosen], counts[chosen]
     rows = np.repeat(np.arange(len(chosen)), kept)
     return np.arange(len(rows)) + (starts - (kept.cumsum() - kept))[rows], rows
-
-
-def _end_to_end(lists: Iterable[list[str]]) -> list[str]:
-    return functools.reduce(operator.iadd, lists, [])

@@ -5,17 +5,17 @@ https://github.com/twitter/twitter-text
 
 import functools
 import re
-import string
 import unicodedata
-from collections.abc import Callable, Sequence
-from itertools import chain, compress
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.lib.stride_tricks import sliding_window_view
 
-from tagdrift.posts import limits
-from tagdrift.posts.batch import pick
+from tagdrift.posts import arrays, limits
+from tagdrift.posts.arrays import Mask, Rows, Strings
 from tagdrift.spelling import fold
 
 # Joiners, and punctuation that some scripts use inside words.
@@ -23,23 +23,21 @@ _SIGNS = (
     "_\u200c\u200d\ua67e\u05be\u05f3\u05f4\uff5e\u301c"
     "\u309b\u309c\u30a0\u30fb\u3003\u0f0b\u0f0c\u00b7"
 )
-# Matches at every '#'. It captures a word that stands clear of everything else, as nearly all
-# hashtags do, and otherwise captures nothing, which sends that post to the full rules.
-_CLEAR = re.compile(r"""#((?<!\S#)[0-9_]*+\w++(?![^\s.,!?;)"'’”…\ufffd:])(?!://)|)""")
-_NO_DIGITS = str.maketrans("", "", string.digits + "_")
-_USUAL, _END, _UNUSUAL = range(3)
-_KINDS = bytes(
-    _END if byte == ord("\n") else _USUAL if re.match(rb"\w", bytes([byte])) else _UNUSUAL
-    for byte in range(256)
-)
+_WINDOW_BYTES = 32  # a longer word sends its post to the full rules
+# Tables for bytes.translate: 1 for each byte that ends a word, or that is not in an ASCII word.
+_ENDS_WORD = bytes(not re.match(rb"[\w\x80-\xff]", bytes([byte])) for byte in range(256))
+_UNUSUAL = bytes(not re.match(rb"\w", bytes([byte])) for byte in range(256))
 _SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f]")
 
 
 class Hashtags(NamedTuple):
     """The hashtags of many posts, end to end, and the row of each one's post."""
 
-    names: list[str]
-    rows: NDArray[np.intp]
+    names: Strings
+    rows: Rows
+
+    def where(self, kept: Mask) -> "Hashtags":
+        return self if kept.all() else Hashtags(self.names.filter(kept), self.rows[kept])
 
 
 def extract(text: str) -> list[str]:
@@ -47,44 +45,67 @@ def extract(text: str) -> list[str]:
     return [name for name in _full_rules().findall(text) if name and _has_letter(name)]
 
 
-def from_entities(listed: Hashtags) -> Hashtags:
+def from_lists(listed: Hashtags) -> Hashtags:
     """Fold the hashtags that records list, leaving out any that cannot be one."""
-    names = _fold_all(listed.names, _fold_listed)
-    if all(names):
-        return Hashtags(names, listed.rows)
-    return Hashtags(list(filter(None, names)), listed.rows[np.array(list(map(bool, names)))])
+    names = pc.ascii_lower(pc.ascii_ltrim(listed.names, "#"))
+    names = arrays.rewrite(names, _unusual(names), _fold_listed)
+    return Hashtags(names, listed.rows).where(arrays.sizes(names) > 0)
 
 
-def from_texts(texts: Sequence[str]) -> Hashtags:
-    """The folded hashtags of many texts, found in one pass over them all."""
-    joined = "\n".join(texts)
-    ends = (np.fromiter(map(len, texts), np.intp, len(texts)) + 1).cumsum()
-    names = _fold_all(_CLEAR.findall(joined), _fold_word)
-    chars = np.array([joined]).view(np.uint32)
-    rows = ends.searchsorted(np.flatnonzero(chars == ord("#")), "right")
-    if all(names) and "＃" not in joined:
-        return Hashtags(names, rows)
+def without_cut(listed: Hashtags, texts: Strings) -> Hashtags:
+    """X lists "#flo…", the stump that ends a retweet, as the post's last hashtag."""
+    if not len(rows := np.flatnonzero(arrays.mask(pc.ends_with(texts, "…")))):
+        return listed
+    stumps = pc.extract_regex(texts.take(rows), r"[#＃](?P<name>[^\s#＃]+)…$").flatten()[0]
+    stumps, rows = from_lists(Hashtags(stumps.fill_null(""), rows))
+    last = listed.rows.searchsorted(rows, "right") - 1
+    stumps, rows, last = stumps.filter(last >= 0), rows[last >= 0], last[last >= 0]
+    kept = np.ones(len(listed.rows), bool)
+    kept[
+        last[(listed.rows[last] == rows) & arrays.mask(pc.equal(listed.names.take(last), stumps))]
+    ] = False
+    return listed.where(kept)
 
-    unclear = np.zeros(len(texts), bool)
-    unclear[rows[~np.fromiter(map(bool, names), bool, len(names))]] = True
-    unclear[ends.searchsorted(np.flatnonzero(chars == ord("＃")), "right")] = True
-    clear, again = ~unclear[rows], np.flatnonzero(unclear)
-    found = [extract(texts[row]) for row in again.tolist()]
-    return combine(
-        Hashtags(list(compress(names, clear.tolist())), rows[clear]),
-        from_entities(
-            Hashtags(list(chain.from_iterable(found)), again.repeat(list(map(len, found))))
-        ),
-    )
+
+def from_texts(texts: Strings) -> Hashtags:
+    """The folded hashtags of many texts.
+
+    Nearly every '#' follows a space and begins a short word. Those words are cut out of all the
+    texts at once, and only a post with some other '#' is read by itself.
+    """
+    data, offsets = arrays.content(texts) + bytes(_WINDOW_BYTES + 2), arrays.offsets(texts)
+    chars = np.frombuffer(data, np.uint8)
+    signs = np.flatnonzero(chars == ord("#"))
+    rows = offsets.searchsorted(signs, "right") - 1
+    windows = sliding_window_view(chars, _WINDOW_BYTES)[signs + 1].tobytes().translate(_ENDS_WORD)
+    stops = np.frombuffer(windows, bool).reshape(-1, _WINDOW_BYTES).argmax(axis=1)
+    ends = np.minimum(signs + 1 + stops, offsets[rows + 1])
+
+    clear = ((chars[signs - 1] <= ord(" ")) | (signs == offsets[rows])) & (stops > 0)
+    clear &= (chars[ends] != ord("#")) & ((chars[ends] != ord(":")) | (chars[ends + 1] != ord("/")))
+    unclear = arrays.holding(texts, "＃".encode())
+    unclear[rows[~clear]] = True
+
+    # Of the pieces between these bounds, every other one is a word.
+    pieces = arrays.from_bytes(data, np.append(np.column_stack([signs + 1, ends]), len(data)))
+    words = pc.ascii_lower(pieces.take(np.arange(0, len(pieces), 2)))
+    lettered = arrays.sizes(pc.ascii_ltrim(words, "0123456789_")) > 0
+    words = arrays.rewrite(words, _unusual(words), _fold_word)
+    quick = Hashtags(words, rows).where(~unclear[rows] & lettered & (arrays.sizes(words) > 0))
+    if not len(again := np.flatnonzero(unclear)):
+        return quick
+    found = list(map(extract, texts.take(again).to_pylist()))
+    names = arrays.strings(list(chain.from_iterable(found)))
+    return combine(quick, from_lists(Hashtags(names, again.repeat(list(map(len, found))))))
 
 
 def combine(first: Hashtags, second: Hashtags) -> Hashtags:
     """Two sets of posts' hashtags as one, in order of row."""
-    if not (first.names and second.names):
-        return first if first.names else second
+    if not (len(first.rows) and len(second.rows)):
+        return first if len(first.rows) else second
     rows = np.concatenate([first.rows, second.rows])
     order = rows.argsort(kind="stable")
-    return Hashtags(pick(first.names + second.names, order), rows[order])
+    return Hashtags(pa.concat_arrays([first.names, second.names]).take(order), rows[order])
 
 
 @functools.cache
@@ -96,40 +117,30 @@ def _full_rules() -> Any:
     host = r"(?<![\w.#＃-])(?:[a-z0-9-]{1,63}+\.){1,8}+[a-z]{2,24}+[/?]"
     link = rf"(?i:(?<![\w#＃])https?://|{host})[!-~]*+"
     start = rf"(?:(?<!&|{word})|(?<=[\ufe0e\ufe0f]))[#＃](?![\ufe0f\u20e3])"
-    return regex.compile(rf"{link}|{start}({word}++)(?![#＃]|://)")
+    # A word that ends in an ellipsis or an unreadable byte was cut short.
+    return regex.compile(rf"{link}|{start}({word}++)(?![#＃…\ufffd]|://)")
 
 
 def _has_letter(name: str) -> bool:
     return any(unicodedata.category(char)[0] in "LM" for char in name)
 
 
-def _fold_all(names: list[str], fold_one: Callable[[str], str]) -> list[str]:
-    """ASCII words are folded in one call, and the rest by `fold_one`; "" marks no hashtag."""
-    joined = "\n".join([*names, ""])
-    kinds = np.frombuffer(joined.encode("ascii", "replace").translate(_KINDS), np.uint8)
-    ends = np.flatnonzero(kinds == _END)
-    if len(ends) != len(names):
-        return list(map(fold_one, names))
-    folded = joined.lower().split("\n")
-    folded.pop()
-    unusual = set(ends.searchsorted(np.flatnonzero(kinds == _UNUSUAL)).tolist())
-    unusual.update(np.flatnonzero(np.diff(ends, prepend=-1) > limits.HASHTAG_CHARS).tolist())
-    for index in unusual:
-        folded[index] = fold_one(names[index])
-    return folded
-
-
-def _fold_listed(name: str) -> str:
-    return _fold_short(name) if len(name) <= limits.HASHTAG_CHARS else ""
-
-
-def _fold_word(word: str) -> str:
-    """What follows a '#' in a text may yet be a number, or hold symbols such as ½."""
-    letters = word.translate(_NO_DIGITS)
-    return _fold_listed(word) if letters.isalpha() else ""
+def _unusual(names: Strings) -> Mask:
+    """Those that lower case alone does not fold."""
+    unusual = arrays.sizes(names) > limits.HASHTAG_CHARS
+    at = np.flatnonzero(np.frombuffer(arrays.content(names).translate(_UNUSUAL), bool))
+    unusual[arrays.offsets(names).searchsorted(at, "right") - 1] = True
+    return unusual
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def _fold_short(name: str) -> str:
+def _fold_word(word: str) -> str:
+    """What follows a '#' may run on into symbols, as in #storm😀."""
+    return "".join(map(_fold_listed, extract(f"#{word}")[:1]))
+
+
+def _fold_listed(name: str) -> str:
+    if len(name) > limits.HASHTAG_CHARS or "…" in name or "\ufffd" in name:
+        return ""
     folded = fold(name).rstrip(".,;:!?")  # from a list that someone typed
     return "" if len(folded) > limits.HASHTAG_CHARS or _SPACE_OR_CONTROL.search(folded) else folded

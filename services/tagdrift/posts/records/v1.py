@@ -1,6 +1,7 @@
 """Twitter API v1.1, from the streaming and the REST endpoints."""
 
-from tagdrift.posts.formats.shapes import (
+from tagdrift.posts.records.collector import Collector, Row, Scalar
+from tagdrift.posts.records.shapes import (
     EditHistory,
     Entities,
     Point,
@@ -9,7 +10,6 @@ from tagdrift.posts.formats.shapes import (
     add_hashtags,
     ring,
 )
-from tagdrift.posts.gathering import Gathering, Row, Scalar
 
 
 class User(Shape):
@@ -50,7 +50,7 @@ class Tweet(Original, kw_only=True):
 _NOBODY = User()
 
 
-def read(tweet: Tweet, into: Gathering) -> Row:
+def read(tweet: Tweet, into: Collector) -> Row:
     if tweet.coordinates and tweet.coordinates.coordinates:
         into.point(*tweet.coordinates.coordinates)
     elif tweet.geo and tweet.geo.coordinates:

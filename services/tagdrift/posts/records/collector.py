@@ -4,9 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from tagdrift.posts.draft import Draft, Listed, Pair, Tagged
+from tagdrift.posts import arrays
+from tagdrift.posts.hashtags import Hashtags
+from tagdrift.posts.normalise import RawPlaces, RawPosts
+from tagdrift.posts.tables.values import from_python
 
+Pair = tuple[float, float]
+Box = tuple[float, float, float, float]
 Scalar = str | int | float  # an id or a time, which exporters write either way
 # id, time, author, text, whether it is a retweet, how many hashtags it listed, profile
 Row = tuple[Scalar, Scalar, Scalar, str, bool, int, str]
@@ -14,24 +20,11 @@ UNLISTED = -1  # the hashtags are to be found in the text
 _WIDTH = 7
 
 
-class Gathering:
+class Collector:
     """A format reads a record once, while it is in the cache, and returns the post's `Row`.
 
     What only some posts have, it adds here first.
     """
-
-    __slots__ = (
-        "_corners",
-        "_edits",
-        "_places",
-        "_points",
-        "cells",
-        "countries",
-        "hashtags",
-        "keys",
-        "positions",
-        "posts_per_record",
-    )
 
     def __init__(self) -> None:
         self.cells: list[Any] = []  # the rows, end to end
@@ -60,7 +53,7 @@ class Gathering:
 
     def place(self, kind: str | None, name: str | None, corners: Sequence[Pair] | None) -> None:
         """`corners` are (longitude, latitude), and two opposite ones will do."""
-        self._places += (len(self.cells) // _WIDTH, kind, name, len(self._corners) // 2)
+        self._places += (len(self.cells) // _WIDTH, kind or "", name or "", len(self._corners) // 2)
         for corner in corners or ((np.nan, np.nan),):
             self._corners += corner
 
@@ -71,47 +64,41 @@ class Gathering:
         self._edits.append(len(self))
         return first
 
-    def draft(self, *, native: bool) -> Draft:
-        """In the `native` format, times are in ms and text has no escapes."""
+    def raw_posts(self, *, flat: bool) -> RawPosts:
+        """In `flat` posts, times are in ms and text has no escapes."""
         ids, time, author, text, retweet, counts, profile = (
             self.cells[column::_WIDTH] for column in range(_WIDTH)
         )
         point = np.full((len(ids), 2), np.nan)
-        if self._points:
-            given = np.fromiter(self._points, float, len(self._points)).reshape(-1, 3)
-            point[given[:, 0].astype(np.intp)] = given[:, 1:]
-        return Draft(
-            id=_strings(ids),
-            time=np.array(time, np.int64) if native else _strings(time),
-            author=_strings(author),
-            escaped=not native,
-            text=text,
-            retweet=retweet,
-            hashtags=Listed(self.hashtags, counts),
+        given = np.fromiter(self._points, float, len(self._points)).reshape(-1, 3)
+        point[given[:, 0].astype(np.intp)] = given[:, 1:]
+        listed = np.fromiter(counts, np.intp, len(counts))
+        hashtag_rows = np.arange(len(ids)).repeat(np.maximum(listed, 0))
+        return RawPosts(
+            id=from_python(ids),
+            time=pa.array(time, pa.timestamp("ms", "UTC")) if flat else from_python(time),
+            author=from_python(author),
+            text=arrays.strings(text),
+            retweet=np.frombuffer(bytearray(retweet), bool),
+            hashtags=Hashtags(arrays.strings(self.hashtags), hashtag_rows),
+            listed=listed != UNLISTED,
             point=point,
-            places=self._tagged() if self._places else None,
-            profile=profile,
-            country=[self.countries.get(row, "") for row in range(len(ids))]
-            if self.countries
-            else None,
+            places=self._raw_places(),
+            profile=arrays.strings(profile),
+            country=self._column(self.countries),
             edits=self._edits,
-            identity=[self.keys.get(row) or str(own) for row, own in enumerate(ids)]
-            if self.keys
-            else None,
-            posts_per_record=self.posts_per_record or None,
+            key=self._column(self.keys) if self.keys else None,
+            verbatim=flat,
         )
 
-    def _tagged(self) -> Tagged:
+    def _column(self, by_row: dict[int, str]) -> arrays.Strings:
+        if not by_row:
+            return arrays.blanks(len(self))
+        return from_python(list(map(by_row.get, range(len(self)))))
+
+    def _raw_places(self) -> RawPlaces:
         rows, kinds, names, starts = (self._places[column::4] for column in range(4))
         corners = np.fromiter(self._corners, float, len(self._corners)).reshape(-1, 2)
-        at = np.fromiter(starts, np.intp, len(starts))
+        at = np.array(starts, np.intp)
         box = np.hstack([np.minimum.reduceat(corners, at), np.maximum.reduceat(corners, at)])
-        return Tagged(rows, kinds, names, box)
-
-
-def _strings(values: list[Any]) -> list[str]:
-    try:
-        "".join(values)  # the quickest check that they all are strings
-    except TypeError:
-        return list(map(str, values))
-    return values
+        return RawPlaces(np.array(rows, np.intp), arrays.strings(kinds), arrays.strings(names), box)

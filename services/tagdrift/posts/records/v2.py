@@ -5,9 +5,8 @@ X's documentation spells several fields with "tweet" in one place and "post" in 
 
 from collections.abc import Mapping
 
-from tagdrift.posts.draft import Box
-from tagdrift.posts.formats.shapes import Point, Shape
-from tagdrift.posts.gathering import UNLISTED, Gathering, Row, Scalar
+from tagdrift.posts.records.collector import UNLISTED, Box, Collector, Row, Scalar
+from tagdrift.posts.records.shapes import Point, Shape
 
 
 class Hashtag(Shape):
@@ -89,7 +88,7 @@ class Response(Shape):
 _NO_INCLUDES = Includes()
 
 
-def read_response(response: Response, into: Gathering) -> Row | tuple[()]:
+def read_response(response: Response, into: Collector) -> Row | tuple[()]:
     """Each response is joined with its own `includes` alone, so batching changes nothing."""
     data, includes = response.data, response.includes or _NO_INCLUDES
     included = includes.tweets or includes.posts
@@ -116,7 +115,7 @@ def read_response(response: Response, into: Gathering) -> Row | tuple[()]:
 
 def read(
     tweet: PageTweet,
-    into: Gathering,
+    into: Collector,
     users: Mapping[Scalar | None, User] = {},
     places: Mapping[Scalar | None, Geo] = {},
     others: Mapping[Scalar | None, Included] = {},

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import msgspec
 import numpy as np
+import pyarrow as pa
 from msgspec import Meta
 
-from tagdrift.posts import identity, times
+from tagdrift.posts import ids, times
 from tagdrift.posts.batch import Posts
-from tagdrift.posts.draft import Box, Pair
-from tagdrift.posts.formats.shapes import Shape
-from tagdrift.posts.gathering import Gathering, Row
+from tagdrift.posts.records.collector import Box, Collector, Pair, Row
+from tagdrift.posts.records.shapes import Shape
 
 
 class FlatPlace(Shape, omit_defaults=True):
@@ -46,7 +46,7 @@ class FlatPost(Shape, omit_defaults=True):
     ] = None
 
 
-def read(post: FlatPost, into: Gathering) -> Row:
+def read(post: FlatPost, into: Collector) -> Row:
     if post.point:
         into.point(*post.point)
     if place := post.place:
@@ -73,14 +73,15 @@ def encode_flat(posts: Posts) -> list[bytes]:
     ):
         places[row] = FlatPlace(name, None if isnan(box[0]) else box, coarse)
     keys: list[str | None] = [None] * len(posts)
-    from_id, vague = identity.keys(ids := posts.id.to_pylist())
-    for row in [*vague, *np.flatnonzero(from_id != posts.key).tolist()]:
+    from_id, vague = ids.keys(posts.id)
+    misleading = ids.fits_x(from_id, posts.time_ms) != posts.has_x_id
+    for row in np.flatnonzero(vague | misleading | (from_id != posts.key)).tolist():
         keys[row] = str(posts.key[row])
     flat = map(
         FlatPost,
-        ids,
+        posts.id.to_pylist(),
         posts.time_ms.tolist(),
-        np.where(posts.has_author, posts.author.astype(str), None).tolist(),
+        pa.array(posts.author, mask=~posts.has_author).cast(pa.string()).to_pylist(),
         posts.text.to_pylist(),
         map(tuple, posts.hashtags_by_post()),
         posts.retweet.tolist(),

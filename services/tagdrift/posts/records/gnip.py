@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from tagdrift.posts.formats.shapes import (
+from tagdrift.posts.records.collector import Collector, Row, Scalar
+from tagdrift.posts.records.shapes import (
     EditHistory,
     Entities,
     Point,
@@ -11,7 +12,6 @@ from tagdrift.posts.formats.shapes import (
     add_hashtags,
     ring,
 )
-from tagdrift.posts.gathering import Gathering, Row, Scalar
 
 
 class Location(Shape):
@@ -53,7 +53,7 @@ def number(uri: str) -> str:
     return uri.rpartition(":")[2]
 
 
-def read(post: Activity, into: Gathering) -> Row:
+def read(post: Activity, into: Collector) -> Row:
     if post.geo and post.geo.coordinates:
         into.point(*post.geo.coordinates[::-1])
     if place := post.location:

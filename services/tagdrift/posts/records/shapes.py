@@ -2,8 +2,7 @@
 
 from msgspec import Struct
 
-from tagdrift.posts.draft import Pair
-from tagdrift.posts.gathering import UNLISTED, Gathering, Scalar
+from tagdrift.posts.records.collector import UNLISTED, Collector, Pair, Scalar
 
 
 class Shape(Struct, gc=False):
@@ -34,7 +33,7 @@ def ring(polygon: Polygon | None) -> tuple[Pair, ...] | None:
     return polygon.coordinates[0] if polygon and polygon.coordinates else None
 
 
-def add_hashtags(entities: Entities | None, into: Gathering) -> int:
+def add_hashtags(entities: Entities | None, into: Collector) -> int:
     """Returns the count for the post's row."""
     if entities is None or entities.hashtags is None:
         return UNLISTED

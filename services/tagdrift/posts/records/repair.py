@@ -3,24 +3,50 @@
 import functools
 import json
 import re
+from contextlib import suppress
+from itertools import chain
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
 import msgspec
 
-STRAY_BYTES = "bytes that are not UTF-8 were read as \ufffd"
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+# An escaped backslash, or a whole pair; or else half of a pair, which is captured.
+_SURROGATES = re.compile(r"(?i)\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)")
 _NOTHING = object()
 
 
-def parse(value: bytes) -> Any:
-    """Lets pass stray bytes, half an emoji, NaN, and raw control characters in strings."""
-    try:
-        return msgspec.json.decode(value)
-    except ValueError:
-        text = value.decode("utf-8-sig", "replace")
-    parsed = json.loads(text, strict=False, parse_constant=lambda _: None)
-    return json.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(parsed, ensure_ascii=False)))
+def parse(value: bytes) -> tuple[Any, bool]:
+    """A record, and whether it had stray bytes. Half an emoji, NaN and raw tabs pass too."""
+    with suppress(ValueError):
+        return msgspec.json.decode(value), False
+    text = _SURROGATES.sub(
+        lambda found: "\\ufffd" if found[1] else found[0], value.decode("utf-8-sig", "replace")
+    )
+    return json.loads(text, strict=False, parse_constant=lambda _: None), text.count(
+        "\ufffd"
+    ) > value.count("\ufffd".encode())
+
+
+def describe(error: ValueError, value: bytes) -> str:
+    if not isinstance(error, json.JSONDecodeError):
+        return "not valid JSON: a number is too long"
+    if value.lstrip().startswith((b"{'", b"{u'")):
+        return "a Python dict, which is not JSON; write it with json.dumps()"
+    if error.msg.startswith("Unterminated") or error.pos >= len(error.doc.rstrip()):
+        return "not valid JSON: the record is cut short"
+    return f"not valid JSON: {error.msg.lower()} at character {error.pos + 1}"
+
+
+def depth(parsed: Any) -> int:
+    """How many arrays and objects lie one inside another."""
+    level, levels = [parsed], 0
+    while level := [
+        each.values() if type(each) is dict else each
+        for each in level
+        if type(each) in (dict, list)
+    ]:
+        level, levels = list(chain.from_iterable(level)), levels + 1
+    return levels
 
 
 def convert(parsed: Any, record: type[msgspec.Struct]) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tagdrift.posts.formats.gnip import number
+from tagdrift.posts.records.gnip import number
 
 _V1 = {
     *("delete", "limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect"),

@@ -1,7 +1,7 @@
 """snscrape's `--jsonl` output, and twscrape's, which copies it."""
 
-from tagdrift.posts.formats.shapes import Shape
-from tagdrift.posts.gathering import Gathering, Row, Scalar
+from tagdrift.posts.records.collector import Collector, Row, Scalar
+from tagdrift.posts.records.shapes import Shape
 
 
 class User(Shape):
@@ -35,7 +35,7 @@ class Tweet(Original, kw_only=True):
     place: Place | None = None
 
 
-def read(tweet: Tweet, into: Gathering) -> Row:
+def read(tweet: Tweet, into: Collector) -> Row:
     if place := tweet.place:
         into.place(place.type, place.fullName, None)
     # Where a tweet has only a place, snscrape passes off a corner of its box as the point.
