@@ -36,7 +36,14 @@ from tests.posts.samples import (
 )
 
 PLAIN = without(POST, "place")
-ROW = {"tweet_id": 101, "created_at": datetime(2020, 9, 13, 12, 26, 40, tzinfo=UTC), "user_id": 7.0, "text": ESCAPED, "hashtags": ["Storm"], "location": "Norman, OK"}  # fmt: skip
+ROW = {
+    "tweet_id": 101,
+    "created_at": datetime(2020, 9, 13, 12, 26, 40, tzinfo=UTC),
+    "user_id": 7.0,
+    "text": ESCAPED,
+    "hashtags": ["Storm"],
+    "location": "Norman, OK",
+}
 TABLE = pa.Table.from_pylist([ROW | {"lon": TULSA[0], "lat": TULSA[1]}] * 3)
 
 

@@ -86,7 +86,7 @@ def _object_size(window: _Window) -> int | None:
 
 
 def _take_broken(window: _Window, gap: bytes) -> bytes:
-    """Up to the next line that opens an object at this indent, or object that opens with this key."""
+    """Up to the next object that starts a line at this indent, or that has this first key."""
     indent, key = _INDENT.search(gap), _FIRST_KEY.match(window.data, window.at)
     opening = (indent[0] if indent else b"\n") + rb"(?=\{)"
     if key and not indent:

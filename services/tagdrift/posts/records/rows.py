@@ -46,7 +46,7 @@ class Fields:
 
     @functools.cached_property
     def quick(self) -> tuple[Callable[[bytes], Any], Callable[[Any, Any], Sequence[Any]]]:
-        """A decoder for rows with just these keys and no object in them, and what reads its rows."""
+        """A decoder for rows with just these keys and no object in them, and their reader."""
         cell: Any = str | int | float | bool | list[Any] | None
         keys = {f"f{at}": name for at, name in enumerate(self._names)}
         row = msgspec.defstruct(

@@ -20,7 +20,7 @@ _AUTHOR = re.compile(
     r"user|aut[eh]?[ou]+r|screen|handle|account|poster|sender|usuario|nutzer|^uid$|^by$"
 )
 _LOCATION = re.compile(
-    r"locat|lugar|coord|latit|longit|address|county|region|place|home|zip|postal|^(lat|lon|lng|loc|geo)|(lat|lon|lng|loc)$"
+    r"locat|lugar|coord|latit|longit|address|county|region|place|home|zip|postal|^(lat|lon|lng|loc|geo)|(lat|lon|lng|loc)$|^[xy]$"
 )
 # Words in the name of a column that is about something other than the post itself.
 _OTHER = re.compile(
@@ -181,7 +181,7 @@ def _are_degrees(pair: Floats) -> bool:
     """Scores and shares come in pairs too, but they are small."""
     size = abs(pair[~np.isnan(pair).any(axis=1)])
     fit = (size.max(axis=1) <= 180) & (size.min(axis=1) <= 90)
-    return len(size) > 0 and fit.mean() >= _MOST and size.max(axis=1).mean() > 5
+    return len(size) > 0 and fit.mean() >= _MOST and size.max() > 5 and (size.max(axis=0) > 1).all()
 
 
 def _are_authors(column: Strings) -> bool:

@@ -133,7 +133,8 @@ _GRAPHQL = {
     "text": f"{_NOTE}.text full_text",
     "hashtags": f"{_NOTE}.entity_set.hashtags entities.hashtags",
     "original_id": f"{_SHARED}.rest_id {_SHARED}.tweet.rest_id",
-    "original_text": f"{_SHARED}.{_NOTE}.text {_SHARED}.legacy.full_text {_SHARED}.tweet.legacy.full_text",
+    "original_text": f"{_SHARED}.{_NOTE}.text {_SHARED}.legacy.full_text "
+    f"{_SHARED}.tweet.legacy.full_text",
     "edit_history": "edit_control.edit_tweet_ids edit_control.edit_control_initial.edit_tweet_ids",
     "profile": f"{_USER}.location.location {_USER}.legacy.location",
 }
@@ -181,7 +182,7 @@ def checked(column: Mapping[str, str]) -> dict[str, str]:
 
 
 def by_name(names: Sequence[str], chosen: Mapping[str, str]) -> tuple[str, dict[str, int]]:
-    """The exporter, and the index of each role's column. `chosen` has names, or positions from 1."""
+    """The exporter, and the index of each role's column. `chosen` has names or positions."""
     at = {plain(name): index for index, name in reversed(list(enumerate(names))) if plain(name)}
     at |= {
         plain(name[found.end() :]): index
