@@ -6,6 +6,7 @@ from tagdrift.geo import load_geography
 from tagdrift.geo.grid import WORLD, grid
 from tagdrift.movement import measure
 from tagdrift.movement.heat_map import WIDTH, heat_map
+from tests.geo.geojson_files import wards, write
 
 world = load_geography("world")
 MILAN, LAGOS, MUMBAI, KARACHI = (9.19, 45.46), (3.39, 6.45), (72.83, 18.94), (67.01, 24.86)
@@ -107,16 +108,16 @@ def test_a_move_east_over_the_180th_meridian_is_short_and_eastward():
     assert scores.bearing_deg == pytest.approx(67, abs=3)
 
 
-def test_hotelling_is_not_blinded_by_authors_on_both_sides_of_the_180th_meridian():
-    # In plain longitude, one author in Tonga is 350 degrees of spread, which hides any move east.
-    perth, sydney = (115.86, -31.95), (151.21, -33.87)
-    before, after = (frame({home: 40, NUKUALOFA: 2, APIA: 2}) for home in (perth, sydney))
-    unbroken = world.tree.lonlat[: len(before)].copy()
-    unbroken[:, 0] %= 360
-    f, g = (unbroken.repeat(counts.astype(int), axis=0) for counts in (before, after))
-    gap = f.mean(axis=0) - g.mean(axis=0)
-    t2 = 22 * gap @ np.linalg.inv((np.cov(f.T) + np.cov(g.T)) / 2) @ gap
-    assert measure(world, before, after).hotelling_t2 == pytest.approx(t2, rel=0.25)
+def test_scores_are_the_same_across_the_180th_meridian_and_in_the_south(tmp_path):
+    rng, scores = np.random.default_rng(0), []
+    frames = np.array([rng.multinomial(80, rng.dirichlet(np.ones(16))) for _ in range(2)])
+    mirrored = frames.reshape(2, 4, 4)[..., ::-1].reshape(2, 16)
+    for west, south, pair in (10, 40, frames), (178, 40, frames), (178, -44, mirrored):
+        path = write(tmp_path / f"{west}{south}.json", wards(4, west, south, degrees=1))
+        found = measure(load_geography(path), *pair)
+        scores.append((found.hotelling_t2, found.centroid_km, found.emd_km))
+    assert scores[1] == pytest.approx(scores[0])
+    assert scores[2] == pytest.approx(scores[0])
 
 
 def test_the_heat_map_wraps_round_and_has_the_south_at_the_bottom():
