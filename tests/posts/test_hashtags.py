@@ -10,6 +10,8 @@ PIECES = [
     *"#＃ \n.,:/?&_'…aB1é½ß٣漢\u0301\u200d\ufe0f\u20e3😀",
     "http://",
     "x.com/",
+    "… http",
+    " http",
     "\ufffd",
     "a" * 30,
     " #",
@@ -43,6 +45,7 @@ def test_twitter_texts_conformance_suite_passes(shared_data):
         ("see https://example.org/a?b=#part and example.org/#part #yes", ["yes"]),
         ("＃Ｗｉｄｅ #cafe\u0301 #STRASSE #Straße", ["wide", "café", "strasse", "strasse"]),
         ("#whole … #flo… #caf\ufffd #so... #" + "long" * 9, ["whole", "so", "long" * 9]),
+        ("#first… https://a.org #é… https://a.org #not… then", ["first", "é"]),
         ("keycap #\ufe0f\u20e3 and a heart\u2764\ufe0f#love", ["love"]),
     ],
 )

@@ -11,7 +11,7 @@ from tagdrift.settings.reading import Reading
 from tagdrift.settings.rules import Rules
 
 if TYPE_CHECKING:
-    from tagdrift.geo import Geotagger
+    from tagdrift.geo import Geography, Geotagger, Region
     from tagdrift.posts import Posts
 
 
@@ -20,6 +20,7 @@ class _Line(msgspec.Struct, gc=False):
     created_at: str
     hashtags: list[str]
     county: str | None
+    region: "Region | None"
     method: str
 
 
@@ -27,33 +28,37 @@ class _Line(msgspec.Struct, gc=False):
 @input_files
 @with_settings(placing=Placing, reading=Reading)
 def command(files: tuple[str, ...], placing: msgspec.Struct, reading: Reading) -> None:
-    """Show each post's county, and how it was found.
+    """Show each post's region, and how it was found.
 
-    Prints one JSON line a post: id, created_at (UTC), hashtags, county (a FIPS code or null) and
-    method (point, place, profile or none). FILE may be a folder, or - for standard input. Records
-    that cannot be read are listed on standard error. --timezone is that of times which state none.
+    Prints one JSON line a post: id, created_at (UTC), hashtags, county (a FIPS code or null),
+    region (the smallest that is known to hold it, or null) and method (point, place, profile,
+    abroad or none). FILE may be a folder, or - for standard input. Standard error tells which
+    format and columns were taken, and lists the records that cannot be read.
     """
-    from tagdrift.geo import Geotagger
+    from tagdrift.geo import load_geography
 
     rules = loading.build(Rules, msgspec.structs.asdict(placing))
-    geotagger = Geotagger(strict=rules.strict_profiles)
+    geography = load_geography(rules.geography)
+    geotagger = geography.geotagger(strict=rules.strict_profiles)
     for batch in read_reporting(files, reading, rules.timezone):
-        print_json_lines(_lines(batch.posts, geotagger))
+        print_json_lines(_lines(batch.posts, geography, geotagger))
 
 
-def _lines(posts: "Posts", geotagger: "Geotagger") -> Iterator[_Line]:
+def _lines(posts: "Posts", geography: "Geography", geotagger: "Geotagger") -> Iterator[_Line]:
     import numpy as np
 
-    from tagdrift.geo import METHODS, tree
+    from tagdrift.export.regions import regions_of
+    from tagdrift.geo import METHODS
 
-    county, method = geotagger.locate(posts)
-    fips = [*(region.id for region in tree().regions), None]  # so that -1 is None
+    leaf, method = geotagger.locate(posts)
+    regions = regions_of(geography, leaf)
     stamps = np.datetime_as_string(posts.time_ms.astype("M8[ms]"), timezone="UTC")
     return map(
         _Line,
         posts.id.to_pylist(),
         [stamp.replace(".000", "") for stamp in stamps.tolist()],
         [[*dict.fromkeys(tags)] if len(tags) > 1 else tags for tags in posts.hashtags_by_post()],
-        map(fips.__getitem__, county.tolist()),
+        [region.id if region and region.level == "county" else None for region in regions],
+        regions,
         map(METHODS.__getitem__, method.tolist()),
     )

@@ -1,13 +1,14 @@
 """Work on Arrow's arrays of strings, none of which has nulls, without a loop over their rows."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Strings = pa.StringArray
+Strings: TypeAlias = pa.StringArray
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 Floats = NDArray[np.float64]

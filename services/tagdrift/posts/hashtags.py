@@ -27,6 +27,7 @@ _WINDOW_BYTES = 32  # a longer word sends its post to the full rules
 # Tables for bytes.translate: 1 for each byte that ends a word, or that is not in an ASCII word.
 _ENDS_WORD = bytes(not re.match(rb"[\w\x80-\xff]", bytes([byte])) for byte in range(256))
 _UNUSUAL = bytes(not re.match(rb"\w", bytes([byte])) for byte in range(256))
+_BEFORE_LINK = ["… http".encode(), "\ufffd http".encode()]
 _SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f]")
 
 
@@ -85,6 +86,8 @@ def from_texts(texts: Strings) -> Hashtags:
     clear &= (chars[ends] != ord("#")) & ((chars[ends] != ord(":")) | (chars[ends + 1] != ord("/")))
     unclear = arrays.holding(texts, "＃".encode())
     unclear[rows[~clear]] = True
+    tails = sliding_window_view(chars, 8)[ends - 3].view("S8").ravel()
+    ends -= 3 * (np.isin(tails, _BEFORE_LINK) & (ends + len(" http") <= offsets[rows + 1]))
 
     # Of the pieces between these bounds, every other one is a word.
     pieces = arrays.from_bytes(data, np.append(np.column_stack([signs + 1, ends]), len(data)))
@@ -117,8 +120,9 @@ def _full_rules() -> Any:
     host = r"(?<![\w.#＃-])(?:[a-z0-9-]{1,63}+\.){1,8}+[a-z]{2,24}+[/?]"
     link = rf"(?i:(?<![\w#＃])https?://|{host})[!-~]*+"
     start = rf"(?:(?<!&|{word})|(?<=[\ufe0e\ufe0f]))[#＃](?![\ufe0f\u20e3])"
-    # A word that ends in an ellipsis or an unreadable byte was cut short.
-    return regex.compile(rf"{link}|{start}({word}++)(?![#＃…\ufffd]|://)")
+    # An ellipsis, or an unreadable byte, cuts a word short. Before a link to the rest it does not:
+    # X and Instagram cut those posts between words.
+    return regex.compile(rf"{link}|{start}({word}++)(?![#＃]|://|[…\ufffd](?! http))")
 
 
 def _has_letter(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import errno
 import functools
+import io
 import lzma
 import os
 import sys
@@ -18,6 +19,7 @@ from tagdrift.posts import compression, limits
 from tagdrift.posts.tables import columnar
 
 STANDARD_INPUT = "-"
+_ROW_BYTES = 150  # about what a table's row would take in a file
 _HIDDEN = (".", "__MACOSX")
 _ARCHIVE_SUFFIXES = {
     *(".json", ".jsonl", ".ndjson", ".geojson", ".csv", ".tsv", ".parquet", ".arrow", ".feather"),
@@ -95,14 +97,8 @@ def inputs(files: Sequence[Any]) -> list[Input]:
     found = []
     for number, given in enumerate(files, 1):
         if columnar.is_table(given):
-            found.append(
-                Input(
-                    f"table {number}",
-                    nullcontext,
-                    table=given,
-                    size=100 * getattr(given, "shape", [0])[0],
-                )
-            )  # type: ignore[arg-type]
+            size = _ROW_BYTES * getattr(given, "shape", [0])[0]
+            found.append(Input(f"table {number}", io.BytesIO, size=size, table=given))
         elif not isinstance(given, str | os.PathLike):
             raise TagdriftError(f"a {type(given).__name__} is neither a path nor a table")
         elif os.fspath(given) == STANDARD_INPUT:
@@ -133,7 +129,7 @@ def _walk(path: Path, seen: set[Path], *, named: bool) -> Iterator[Input]:
                 if not inner.name.startswith(_HIDDEN) and (inner.is_dir() or inner.is_file()):
                     yield from _walk(inner, seen, named=False)
         return
-    size, opened = path.stat().st_size, functools.partial(path.open, "rb")
+    size, opened = path.stat().st_size, lambda: path.open("rb")
     if not os.access(path, os.R_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
     if not path.is_file():

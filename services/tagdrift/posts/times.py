@@ -188,7 +188,7 @@ def _from_parts(times: Strings, day_first: bool | None) -> Written:
 @functools.lru_cache(maxsize=1 << 14)
 def _date_ms(written: str, day_first: bool | None) -> int:
     words = re.sub(r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|[-/., ]+", " ", written).strip()
-    forms = _DATES if len(words) >= len("20141231") else ()
+    forms: tuple[str, ...] = _DATES if len(words) >= len("20141231") else ()
     if numeric := re.fullmatch(r"(\d\d?) (\d\d?) \d+", words):
         left, right = map(int, numeric.groups())
         if day_first is None and left != right and max(left, right) <= 12:

@@ -93,7 +93,8 @@ def inspect_records(plan: Plan, *, located: bool) -> None:
     each = plan.input
     found = (one.value for one in plan.json_values(each.first(limits.SAMPLE_BYTES)))
     size = posts = control = rejects = 0
-    reason, text, placed, users, authored, forms = "", b"", not located, False, False, {}
+    reason, text, placed, users, authored = "", b"", not located, False, False
+    forms: dict[str, None] = {}
     while not (posts and placed) and rejects < 10_000 and (some := list(islice(found, 20 + posts))):
         reader = RecordReader(plan.clock, plan.chosen)
         reader.add(some)
@@ -110,7 +111,7 @@ def inspect_records(plan: Plan, *, located: bool) -> None:
             )
             or not np.isnan(batch.posts.point).all()
         )
-        users, authored = users or _V2_USER in text, authored or batch.posts.has_author.any()
+        users, authored = users or _V2_USER in text, authored or bool(batch.posts.has_author.any())
         forms |= {form.name: None for form in reader.found if isinstance(form, records.Format)}
     plan.block_bytes = block_bytes(size, posts + control + rejects, _BLOCK_RECORDS)
     if not plan.layout:

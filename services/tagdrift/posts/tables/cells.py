@@ -27,7 +27,7 @@ def read(columns: list[pa.Array], lines: NDArray[np.int64], layout: Layout) -> B
     """The posts in the columns that the layout wants."""
     cells = layout.cells(columns)
     blank = arrays.blanks(len(lines))
-    cell = {role: cells.get(role, blank) for role in USUAL_NAMES}
+    cell: dict[str, Strings] = {role: cells.get(role, blank) for role in USUAL_NAMES}
     post_id, edits = _first_versions(cell["id"], cell["edit_history"])
 
     flagged = arrays.sizes(cell["retweet"]) > 0

@@ -93,7 +93,8 @@ def find_dialect(head: bytes, chosen: Mapping[str, str]) -> Dialect | None:
 
 def split(data: bytes, dialect: Dialect, wanted: Sequence[int]) -> Split:
     """The `wanted` columns of every row that has the header's width."""
-    warnings, rejects = [], []
+    warnings: list[Reject] = []
+    rejects: list[Reject] = []
     try:
         pa.array([data], pa.binary()).cast(pa.string())
     except pa.ArrowInvalid:
@@ -141,7 +142,7 @@ def _all_at_once(data: bytes, dialect: Dialect, wanted: Sequence[int]) -> pa.Tab
     return None
 
 
-def last_cut(data: bytes, dialect: Dialect) -> int:
+def last_cut(data: bytes | bytearray, dialect: Dialect) -> int:
     """Where a row starts near the end of `data`, which itself starts with one; 0 if nowhere.
 
     An even number of quotes before a line end proves it in a sound file. One stray quote reverses
@@ -156,7 +157,7 @@ def last_cut(data: bytes, dialect: Dialect) -> int:
         quotes, end = quotes - data.count(b'"', cut, end), cut
         if quotes % 2 and whole_row:
             continue
-        if _starts_row(data[cut : min(last, cut + _ROW_BYTES)], dialect):
+        if _starts_row(bytes(data[cut : min(last, cut + _ROW_BYTES)]), dialect):
             if quotes % 2 == 0:
                 return cut
             whole_row = cut
