@@ -44,6 +44,7 @@ class Mark(IntEnum):
     RETWEET = auto()
     CUT_SHORT = auto()
     CHECK_IN = auto()
+    REPLY = auto()
     WORD = auto()
     PERSONAL_WORD = auto()
     REACTING_WORD = auto()
@@ -59,6 +60,7 @@ _PATTERNS = (
     (re.compile(r"(?:@ |\(at )[^\n]{,100}? https?:/[!-~]*"), "\ufdd5", Mark.CHECK_IN),
     (re.compile(r"https?:/[!-~]*|www\.[!-~]+|pic\.twitter\.com[!-~]*"), "\ufdd0", Mark.LINK),
     (re.compile(r"RT @\w+:?", re.ASCII), "\ufdd1", Mark.RETWEET),
+    (re.compile(r"^@\w+ ", re.ASCII | re.MULTILINE), "\ufdd6", Mark.REPLY),
     (re.compile(r"@\w+", re.ASCII), "\ufdd2", Mark.MENTION),
     (re.compile(r":-?(?:[()]|[DP]\b)"), "\ufdd4", Mark.EMOJI),
 )

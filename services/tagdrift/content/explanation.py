@@ -1,14 +1,12 @@
 """The posts that say why a topic moved."""
 
 import itertools
-import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tagdrift.content import reranker
 from tagdrift.content.clustering import OnlineClusters
@@ -19,7 +17,6 @@ from tagdrift.content.vectors import tf_idf
 MAX_TEXTS = 300  # enough to find every cluster that holds a twentieth of the posts
 _MAIN_SHARE = 0.05
 # In the re-ranker's log odds.
-_PLACE_BONUS = 1.5
 _SURE = 2.0
 _INFORMING_MARGIN = 2.0  # a post further behind the few best is passed over
 
@@ -57,7 +54,7 @@ def explain(
     for label in main:
         members = labels == label
         central[members] = reranker.centrality(documents, vectors, members)[members]
-    local = _PLACE_BONUS * _naming(documents, places)
+    local = reranker.place_bonus(documents, places)
     retweets = np.array([retweet[row] for row in rows], bool)
     scores = reranker.rerank(documents, central, retweets) + local
     odds = reranker.informativeness(documents, central) + local
@@ -87,17 +84,6 @@ def _distinct_rows(
         return zlib.crc32(text.encode(errors="replace")) / copies[text]
 
     return sorted(first[text] for text in sorted(first, key=draw)[:MAX_TEXTS])
-
-
-def _naming(documents: Documents, places: Sequence[str]) -> NDArray[np.bool_]:
-    """Whether each text names one of the places, or one of the towns in a hyphenated name."""
-    names = parse([name for place in places for name in re.split("[-/]", place.partition(",")[0])])
-    naming = np.zeros(len(documents), bool)
-    for row in np.flatnonzero(names.lengths):
-        naming |= documents.holding(
-            names.vocabulary[term] for term in names.terms[names.rows == row]
-        )
-    return naming
 
 
 def _main_clusters(labels: Indices, votes: Floats, top: int) -> list[int]:

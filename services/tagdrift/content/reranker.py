@@ -5,7 +5,8 @@ that belong to no topic. `python -m scripts.fit_reranker` fits the weights.
 """
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -13,15 +14,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from tagdrift.content.documents import Documents, Floats, Mark
+from tagdrift.content.documents import Documents, Floats, Mark, parse
 from tagdrift.content.vectors import centroid_cosines
 
 WEIGHTS_FILE = Path(__file__).with_name("reranker.json")
 
 # In log odds, for what the model's labels do not judge: a post should be whole, and its author's.
-_CUT_SHORT_PENALTY = 1.0
+_FRAGMENT_PENALTY = 1.5  # for a post cut short, and for a reply
 _MISSING_TERM_PENALTY, _TERMS_OF_A_REPORT = 1.0, 4
 _RETWEET_PENALTY = 0.25
+_PLACE_BONUS = 1.5
 _TYPICAL_BONUS = 1.3
 
 
@@ -76,10 +78,21 @@ def informativeness(
     """The model's log odds for each post: over 0, it more likely informs than not."""
     weights = weights or fitted_weights()
     odds = sum(weights[name] * values for name, values in features(documents, central).items())
-    cut_short = documents.marks[:, Mark.CUT_SHORT] > 0
+    fragment = documents.marks[:, [Mark.CUT_SHORT, Mark.REPLY]].any(axis=1)
     missing_terms = np.maximum(_TERMS_OF_A_REPORT - documents.lengths, 0)
-    penalties = _CUT_SHORT_PENALTY * cut_short + _MISSING_TERM_PENALTY * missing_terms
+    penalties = _FRAGMENT_PENALTY * fragment + _MISSING_TERM_PENALTY * missing_terms
     return weights["intercept"] + odds - penalties
+
+
+def place_bonus(documents: Documents, places: Sequence[str]) -> Floats:
+    """For each text that names one of the places, or one of the towns in a hyphenated name."""
+    names = parse([name for place in places for name in re.split("[-/]", place.partition(",")[0])])
+    naming = np.zeros(len(documents), bool)
+    for row in np.flatnonzero(names.lengths):
+        naming |= documents.holding(
+            names.vocabulary[term] for term in names.terms[names.rows == row]
+        )
+    return _PLACE_BONUS * naming
 
 
 def rerank(

@@ -35,10 +35,12 @@ def select(
     retweet: Sequence[bool] | None = None,
     top: int = 5,
     method: str = "rerank",
+    places: Sequence[str] = (),
 ) -> Selection:
     """Up to `top` of one event's texts. Ties go to the earlier text, and a blank is never chosen.
 
-    Only "rerank" leaves out near-duplicates; the other `METHODS` are as the paper has them.
+    Only "rerank" leaves out near-duplicates, and favours texts that name one of `places`; the other
+    `METHODS` are as the paper has them.
     """
     if method not in METHODS:
         raise ValueError(f"method: {method!r} is not one of {', '.join(METHODS)}")
@@ -47,6 +49,7 @@ def select(
     if method == "rerank":
         retweets = np.zeros(len(texts), bool) if retweet is None else np.array(retweet, bool)
         scores = reranker.rerank(documents, reranker.centrality(documents, vectors), retweets)
+        scores += reranker.place_bonus(documents, places)
         ranked = Shortlist(documents, texts).best_first(scores)
     else:
         order = np.argsort(-_PAPERS_METHODS[method](vectors).round(12), kind="stable")

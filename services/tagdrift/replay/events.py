@@ -131,15 +131,17 @@ def _lull(times_ms: NDArray[np.int64]) -> int:
 
 def describe(posts: list[Post], tree: geo.Tree, top: int = 5, method: str = "rerank") -> Event:
     """One event's posts, in order of time, as the command prints them."""
-    chosen = select([post.text for post in posts], [post.retweet for post in posts], top, method)
     leaves = np.array([post.leaf for post in posts if post.leaf != geo.NO_LEAF], np.intp)
+    regions = list(_main_regions(tree, leaves)) if len(leaves) else []
+    texts, retweet = [post.text for post in posts], [post.retweet for post in posts]
+    chosen = select(texts, retweet, top, method, [region.name for region in regions])
     return Event(
         size=len(posts),
         terms=chosen.terms,
         start=_EPOCH + timedelta(milliseconds=posts[0].time_ms),
         end=_EPOCH + timedelta(milliseconds=posts[-1].time_ms),
         located=len(leaves),
-        regions=list(_main_regions(tree, leaves)) if len(leaves) else [],
+        regions=regions,
         posts=[EventPost(posts[index].id, posts[index].text) for index in chosen.posts],
     )
 
