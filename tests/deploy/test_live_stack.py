@@ -15,6 +15,7 @@ import msgspec
 import pytest
 
 from tagdrift import broker
+from tests.notify.receivers import Receiver
 from tests.servers.fixtures import skipping_if_missing
 from tests.servers.process import Server, find_program, free_port, wait_until
 from tests.sources.x.loopback import TOKEN, LoopbackX
@@ -107,9 +108,15 @@ def test_the_secured_services_alert_and_prometheus_sees_them_work_and_die(
         return lambda: prometheus.values(query)
 
     ports = {name: free_port() for name in ("ingest", "score", "dashboard")}
-    with skipping_if_missing(), Prometheus(tmp_path / "prometheus", ports) as prometheus:
+    with (
+        skipping_if_missing(),
+        Prometheus(tmp_path / "prometheus", ports) as prometheus,
+        closing(Receiver().start()) as receiver,
+    ):
         workers = [stack.start(name, "--probe-port", ports[name]) for name in ("ingest", "score")]
         stack.start("dashboard", "--port", ports["dashboard"])
+        notifier = stack.start("notify", "--to", receiver.url(), "--every-alert")
+        wait_until(lambda: "delivering from" in notifier.log.read_text())
         archive = tmp_path / "posts.jsonl"
         archive.write_bytes(b"\n".join(post for day in range(3) for *_, post in day_of_posts(day)))
         stack.run("feed", archive)
@@ -119,6 +126,7 @@ def test_the_secured_services_alert_and_prometheus_sees_them_work_and_die(
         ids = [json.loads(line)["id"] for line in alerts.splitlines()]
         assert len(set(ids)) == len(ids) == 8
         assert run_the_guides_subscriber(connection.kafka, stack.topics.alerts, 8) == ids
+        wait_until(lambda: receiver.ids() == ids)
 
         with LoopbackX() as x:
             x.script.append([1])
@@ -143,5 +151,5 @@ def test_the_secured_services_alert_and_prometheus_sees_them_work_and_die(
 
     logs = "".join(process.log.read_text() for process in stack.processes)
     assert all(json.loads(line)["service"] for line in logs.splitlines())
-    for secret in (TOKEN, *secure_connection.secrets()):
+    for secret in (TOKEN, receiver.url(), *secure_connection.secrets()):
         assert secret not in logs + listened.stderr + alerts

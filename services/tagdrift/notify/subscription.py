@@ -42,6 +42,8 @@ class Subscription(ConsumerRebalanceListener):
 
     def on_partitions_assigned(self, assigned: Any) -> None:
         self._is_loaded = False
+        if not assigned:
+            log.warning("standing by for another notifier; for other filters, give a --name")
 
     def first(self, timeout_ms: int) -> Any:
         """The first record that is not committed, or None. Calling it keeps us in the group."""
