@@ -31,6 +31,13 @@ def test_each_post_gets_a_line_with_its_county_and_method():
         "created_at": "2020-09-13T12:26:40Z",
         "hashtags": ["storm"],
         "county": TULSA_COUNTY,
+        "region": {
+            "id": TULSA_COUNTY,
+            "name": "Tulsa County, OK",
+            "level": "county",
+            "state": "OK",
+            "country": "US",
+        },
         "method": "point",
     }
     assert [(post["county"], post["method"]) for post in posts[1:]] == [
@@ -44,7 +51,10 @@ def test_each_post_gets_a_line_with_its_county_and_method():
 def test_rejects_go_to_standard_error_and_the_run_goes_on():
     result, posts = geotag(lines([v1(), b'{"text": "cut', v1(id_str="\x9b2J")]))
     assert (result.exit_code, [post["id"] for post in posts]) == (0, ["101", "\x9b2J"])
-    assert result.stderr == "standard input:2: not valid JSON: the record is cut short\n"
+    assert result.stderr.splitlines() == [
+        "standard input is read as JSON (Twitter API v1.1)",
+        "standard input:2: not valid JSON: the record is cut short",
+    ]
     assert "\x9b" not in result.stdout
 
 

@@ -157,10 +157,10 @@ def test_a_collection_may_be_larger_than_a_record(saved, small_blocks, monkeypat
     assert (shown(batch), [at for at, _ in faults(batch)]) == ([PLAIN] * 21, [22])
 
 
-def test_a_broken_object_in_an_array_on_one_line_costs_no_other(saved):
-    batch = read_all(
-        saved(b"[%s,%s,%s]" % (line(v1()), line(v1()).replace(b'"Wind', b"Wind"), line(v1())))
-    )
+@pytest.mark.parametrize("comma", [b",", b""])
+def test_a_broken_object_in_an_array_on_one_line_costs_no_other(saved, comma):
+    objects = [line(v1()), line(v1()).replace(b'"Wind', b"Wind"), line(v1())]
+    batch = read_all(saved(b"[%s]" % comma.join(objects)))
     assert (shown(batch), len(batch.rejects)) == ([POST] * 2, 1)
 
 

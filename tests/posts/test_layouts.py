@@ -172,3 +172,14 @@ def test_a_post_in_quotes_keeps_them(saved):
 def test_only_a_retweet_takes_its_sources_text(saved, kind, text):
     row = ROWS[0] | {"text": "#flo…", "sourcetweet_type": kind, "sourcetweet_text": "All #flood"}
     assert shown(read_all(saved(table(row))))[0]["text"] == text
+
+
+@pytest.mark.parametrize("first", [{"text": "two\nlines #a"}, {"created_at": "soon"}])
+def test_an_odd_first_row_is_not_taken_for_a_header(saved, first):
+    batch = read_all(saved(headless([ROWS[0] | first, *ROWS[1:]])))
+    assert len(batch.posts) + len(batch.rejects) == len(ROWS)
+
+
+def test_numbers_for_names_are_no_names(saved):
+    numbered = [dict(enumerate(row.values())) for row in ROWS]
+    assert shown(read_all(saved(table(*numbered)))) == shown(read_all(saved(table(*ROWS))))

@@ -25,7 +25,15 @@ _ARCHIVE_SUFFIXES = {
     *(".json", ".jsonl", ".ndjson", ".geojson", ".csv", ".tsv", ".parquet", ".arrow", ".feather"),
     *(".gz", ".bz2", ".xz", ".zst", ".zip", ".tar", ".7z", ".xlsx", ".xls", ".rds", ".pkl"),
 }
-_UNZIPPABLE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, OSError)
+_UNZIPPABLE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    RuntimeError,
+    OSError,
+    ValueError,
+)
 
 
 @dataclass
@@ -143,9 +151,9 @@ def _walk(path: Path, seen: set[Path], *, named: bool) -> Iterator[Input]:
 def _members(path: Path) -> list[Input]:
     """What a zip file holds; nothing if this is no zip file, or is a workbook."""
     status, members = path.stat(), []
-    with path.open("rb") as file, suppress(*_UNZIPPABLE, ValueError):
+    with path.open("rb") as file, suppress(*_UNZIPPABLE):
         if file.read(2) == b"PK":
-            members = _zip(path, status).infolist()
+            members = _zip(path, status.st_mtime_ns).infolist()
     if {"[Content_Types].xml", "mimetype"} & {member.filename for member in members}:
         return []
     _check_expansion(_printable(path), sum(member.file_size for member in members), status.st_size)
@@ -159,14 +167,17 @@ def _members(path: Path) -> list[Input]:
     def member(info: zipfile.ZipInfo) -> Input:
         source = _printable(f"{path}/{info.filename}")
         return Input(
-            source, lambda: _zip(path, status).open(info), len(visible) == 1, info.file_size
+            source,
+            lambda: _zip(path, status.st_mtime_ns).open(info),
+            len(visible) == 1,
+            info.file_size,
         )
 
     return list(map(member, sorted(visible, key=lambda info: info.filename)))
 
 
 @functools.lru_cache(maxsize=2)
-def _zip(path: Path, status: os.stat_result) -> zipfile.ZipFile:
+def _zip(path: Path, changed_ns: int) -> zipfile.ZipFile:
     """Remembered, since to open one is to read the list of all its members."""
     return zipfile.ZipFile(path)
 

@@ -91,7 +91,10 @@ def _take_broken(window: _Window, gap: bytes) -> bytes:
     opening = (indent[0] if indent else b"\n") + rb"(?=\{)"
     if key and not indent:
         opening += rb"|(?<=\})[,\s]{0,99}(?=\{\s{0,99}%s)" % key[1]
-    following, kept = re.compile(opening if key or indent else rb"\n[ \t]*(?=[\[{])"), bytearray()
+    following, kept = (
+        re.compile(opening if key or indent else rb"\n[ \t]*(?=[\[{])"),
+        bytearray(window.take(1)),
+    )
     while True:
         found = following.search(window.data, window.at)
         ended = not found and not window.fill(window.left + _LOOK_AHEAD_BYTES)

@@ -1,6 +1,5 @@
 """Reads Parquet files, Arrow files and data frames, a batch of rows at a time."""
 
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -39,7 +38,7 @@ def to_arrow(frame: Any) -> pa.Table:
             columns.append(
                 values.from_python(series.astype(object).where(series.notna(), None).tolist())
             )
-    return pa.table(columns, [name if isinstance(name, str) else "" for name in frame.columns])
+    return pa.table(columns, [str(name) for name in frame.columns])
 
 
 class Part(NamedTuple):
@@ -69,28 +68,23 @@ class Columnar:
         elif kind == "Arrow":
             file = pa.ipc.open_file(source)
             schema, self._groups = file.schema, file.num_record_batches
-            self._read = lambda at, names, size: _slices(pa.table(file.get_batch(at)), size)
+            self._read = lambda at, names, size: _slices(file.get_batch(at), size)
         else:
             table = (
                 source if isinstance(source, pa.Table) else pa.ipc.open_stream(source).read_all()
             )
             schema, self._groups = table.schema, 1
             self._read = lambda at, names, size: _slices(table, size)
-        self._names = _flat(pa.Table.from_batches([], schema)).column_names
-        # pandas saves its index, and a table that had no header has numbers for names.
-        self.names = [
-            re.sub(r"^(__index_level_\d+__|Unnamed: \d+|(column_?|V|X|f)?\d+)$", "", name)
-            for name in self._names
-        ]
+        self.names: list[str] = _flat(pa.Table.from_batches([], schema)).column_names
 
     def batches(self, wanted: Sequence[int], size: int) -> Iterator[Part]:
-        names, start = [self._names[index] for index in wanted], 0
+        names, start = [self.names[index] for index in wanted], 0
         for group in range(self._groups):
             done = (group + 1) / self._groups
             try:
                 for batch in self._read(group, list(dict.fromkeys(names)), size):
                     table = _flat(pa.table(batch))
-                    whole = table.column_names == self._names
+                    whole = table.column_names == self.names
                     at = wanted if whole else list(map(table.column_names.index, names))
                     # A copy, as a slice would take its whole column with it to another process.
                     yield Part(start, done, [pa.concat_arrays(table[index].chunks) for index in at])
@@ -101,10 +95,9 @@ class Columnar:
                 )
 
 
-def _slices(table: pa.Table, size: int) -> Iterator[pa.Table]:
-    for start in range(0, len(table), size):
-        (part := table[start : start + size]).validate(full=True)
-        yield part
+def _slices(table: pa.Table | pa.RecordBatch, size: int) -> Iterator[pa.Table | pa.RecordBatch]:
+    table.validate(full=True)  # Arrow trusts a file's offsets, and would crash on damaged ones
+    return (table[start : start + size] for start in range(0, len(table), size))
 
 
 def cells(columns: Sequence[pa.Array], layout: Layout) -> list[pa.Array]:

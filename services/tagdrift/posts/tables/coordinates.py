@@ -36,7 +36,7 @@ def points(cells: Cells, size: int) -> Floats:
 
 
 def degrees(cells: pa.Array) -> Floats:
-    if not isinstance(cells, Strings):
+    if not isinstance(cells, pa.StringArray):
         return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
     with suppress(pa.ArrowInvalid):
         return degrees(pc.if_else(arrays.sizes(cells) > 0, cells, None).cast(pa.float64()))

@@ -7,7 +7,7 @@ out of place goes to the standard library's strict reader, a row at a time.
 import csv
 import io
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -18,14 +18,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from tagdrift.posts import arrays, limits, times
+from tagdrift.posts import arrays, limits
 from tagdrift.posts.batch import STRAY_BYTES, Reject
 from tagdrift.posts.tables.roles import by_name
 
 _TITLE_LINES = 30  # exports put titles and notes above the header
 _LINE = re.compile(rb"([^\r\n]*+)(\r*\n|\r|\Z)")
+_DELIMITERS = ",;\t|"
+_VALUE = re.compile(r"\d[-/.:,]\d|\d{5}|#\w")  # as no column's name has
 _ROW_BYTES = 1 << 19  # how far to look for the end of a row
 
 
@@ -51,44 +54,44 @@ class Split(NamedTuple):
 def find_dialect(head: bytes, chosen: Mapping[str, str]) -> Dialect | None:
     """The header is the first line that names a time and a text.
 
-    Failing that, it is the line before the first row that holds a time, if there is such a line.
+    Failing that, the rows are those of the commonest width, and the header is the one before the
+    first that holds values, if there is one before it.
     """
     lines = list(islice(_LINE.finditer(head), _TITLE_LINES))
     named = {role: name for role, name in chosen.items() if not name.isdecimal()}
-    found: list[tuple[int, Dialect]] = []
     for line in lines:
-        text = line[1].decode("utf-8-sig", "replace")
-        for delimiter in sorted(",;\t|", key=text.count, reverse=True):
-            with suppress(csv.Error):
-                names = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
-                if len(names) > 1:
-                    padded = text.count(delimiter + " ") >= len(names) - 1
-                    dialect = Dialect(names, delimiter, line[2][-1:] or b"\n", padded, line.end())
-                    roles = by_name(names, named)[1].keys()
-                    if "time" in roles and roles & {"text", "hashtags"}:
-                        return dialect
-                    found.append((line.start(), dialect))
-    cells: Counter[tuple[str, int]] = Counter()
-    for _, dialect in found:
-        cells[dialect.delimiter, len(dialect.names)] += len(dialect.names)
-    rows = [
-        (at, row)
-        for at, row in found
-        if (row.delimiter, len(row.names)) == cells.most_common(1)[0][0]
-    ]
-    for number, (start, row) in enumerate(rows):
-        if (
-            any(
-                (times.read(arrays.strings(row.names), order).ms >= 0).any()
-                for order in (True, False)
-            )
-            and sum(map(bool, row.names)) > 2
-        ):
-            if number and sum(map(bool, rows[number - 1][1].names)) > 1:
-                return rows[number - 1][1]
-            start = start or 3 * head.startswith(b"\xef\xbb\xbf")
-            return Dialect([""] * len(row.names), row.delimiter, row.newline, row.padded, start)
+        for delimiter in sorted(_DELIMITERS, key=line[1].decode("latin-1").count, reverse=True):
+            for _, header in _as_headers([line], delimiter):
+                roles = by_name(header.names, named)[1].keys()
+                if "time" in roles and roles & {"text", "hashtags"}:
+                    return header
+    by_shape = defaultdict(list)
+    for delimiter in _DELIMITERS:
+        for start, row in _as_headers(lines, delimiter):
+            by_shape[delimiter, len(row.names)].append((start, row))
+    rows = max(by_shape.values(), key=lambda like: len(like) * len(like[0][1].names), default=[])
+    header = None
+    for start, row in rows:
+        if sum(map(bool, row.names)) > min(len(row.names) // 2, 2):  # or else it is a title
+            if any(map(_VALUE.search, row.names)):
+                start = start or 3 * head.startswith(b"\xef\xbb\xbf")
+                return header or replace(row, names=[""] * len(row.names), start=start)
+            header = row
     return rows[0][1] if rows else None
+
+
+def _as_headers(lines: list[re.Match[bytes]], delimiter: str) -> Iterator[tuple[int, Dialect]]:
+    """Where each row of several cells starts, and the dialect of a file that it would head."""
+    texts = [line[0].decode("utf-8-sig", "replace") for line in lines]
+    reader, first = csv.reader(texts, delimiter=delimiter, skipinitialspace=True), 0
+    with suppress(csv.Error):
+        for names in reader:
+            if len(names) > 1:
+                padded = texts[first].count(delimiter + " ") >= len(names) - 1
+                last = lines[reader.line_num - 1]
+                newline = last[2][-1:] or b"\n"
+                yield lines[first].start(), Dialect(names, delimiter, newline, padded, last.end())
+            first = reader.line_num
 
 
 def split(data: bytes, dialect: Dialect, wanted: Sequence[int]) -> Split:

@@ -132,7 +132,7 @@ def _times(columns: dict[int, Strings]) -> Iterator[int]:
         ms = np.maximum(times.read(column, True).ms, times.read(column, False).ms)
         bare = _share(column, r"^[\d.]+$") == 1 and not _are_times(column)
         read = (ms >= _PLAUSIBLE_MS[0]) & (ms < _PLAUSIBLE_MS[1]) if bare else ms >= 0
-        if read.mean() >= _MOST and not (bare and arrays.sizes(column).max() > 14):  # not ids
+        if read.mean() >= _MOST and not _share(column, r"^\d{15}"):  # so long a number is an id
             span = np.ptp(ms[read])
             ranks[index] = bare, span == 0, span
     return iter(sorted(ranks, key=ranks.__getitem__))
@@ -146,7 +146,7 @@ def _ids(columns: dict[int, Strings], time: Strings) -> Iterator[int]:
         unique = len(column.unique()) / len(column)
         early = time_ms.max() < 1_289_000_000_000  # when X's ids were short
         if fits >= _MOST or (
-            unique > 0.98 and _share(column, r"^\d{9,11}$" if early else r"^\d{17,19}$") == 1
+            unique > 0.98 and _share(column, r"^\d{9,11}$" if early else r"^\d{17,19}(\.0)?$") == 1
         ):
             ranks[index] = -fits, -unique
     return iter(sorted(ranks, key=ranks.__getitem__))
@@ -156,7 +156,7 @@ def _texts(columns: dict[int, Strings]) -> Iterator[int]:
     ranks = {
         index: (-_share(column, r"[#@]{letter}"), -arrays.sizes(column).mean())
         for index, column in columns.items()
-        if _share(column, r"#{letter}|{letter}\S* .*{letter}|[^\x00-\x7f]{4}") >= _MOST
+        if _share(column, r"#{letter}|{letter}\S* .*{letter}|[^\x00-\x7f]{4}") > 0.5
         and not _are_times(column)
         and not _are_places(column)
     }

@@ -18,6 +18,8 @@ from tagdrift.posts.tables.values import present
 from tagdrift.posts.times import Clock
 
 _WORDS = {"text", "original_text", "hashtags", "author_name", "place", "profile", "city"}
+# What pandas, polars, R and Arrow call an index, or the columns of a table that had no header.
+_UNNAMED = re.compile(r"^(__index_level_\d+__|Unnamed: \d+|(column_?|V|X|f)?\d+)$")
 NO_AUTHOR = "no author, so posts are counted in place of authors"
 
 
@@ -49,14 +51,14 @@ class Layout(Struct):
         """The wanted columns by role, without their exporter's marks and escapes."""
         cells = dict(zip(self.roles, columns, strict=False))
         for role, column in cells.items():
-            if isinstance(column, Strings):
+            if isinstance(column, pa.StringArray):
                 column = escapes.without_json(column) if self.json_strings else column
                 if role != "text" and not (role == "country" and self.namibia):
                     column = present(column)
                 cells[role] = escapes.without_literals(column) if role in _WORDS else column
         if repair := EXPORTERS[self.exporter].repair:
             repair(cells)
-        if isinstance(day := cells["time"], Strings) and "time_of_day" in cells:
+        if isinstance(day := cells["time"], pa.StringArray) and "time_of_day" in cells:
             both = pc.binary_join_element_wise(day, cells["time_of_day"], " ")
             cells["time"] = pc.if_else(arrays.holding(day, b":"), day, both)
         return cells
@@ -96,6 +98,7 @@ def infer(
 ) -> Layout:
     """The layout of a table whose first rows are `sample`. It may yet lack roles."""
     exporter, roles = by_name(names, chosen)
+    names = [_UNNAMED.sub("", name) for name in names]
     layout = Layout(names, exporter, roles, clock)
     if "text" in roles and (
         texts := [text for text in sample[roles["text"]][:50].to_pylist() if text]

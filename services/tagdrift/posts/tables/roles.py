@@ -7,6 +7,7 @@ import functools
 import re
 from collections.abc import Callable, Mapping, Sequence
 
+import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
@@ -93,7 +94,7 @@ def _repair_twarc(cells: Cells) -> None:
 
 def _repair_twint(cells: Cells) -> None:
     """Times are local to the scraper; `place` holds a point, or in older files a name."""
-    if "utc_offset" in cells and isinstance(time := cells["time"], Strings):
+    if "utc_offset" in cells and isinstance(time := cells["time"], pa.StringArray):
         zones = pc.binary_join_element_wise(
             pc.utf8_slice_codeunits(time, 19), cells["utc_offset"], "\0"
         )
