@@ -11,7 +11,7 @@ from tagdrift.geo import METHODS
 from tagdrift.monitor.status import Problem, Spending, Stored
 from tagdrift.pipeline.topic import SHARDS
 from tagdrift.settings.connection import Connection
-from tagdrift.store.connect import Client, _info, connect, memory, reaching_redis
+from tagdrift.store.connect import Client, connect, info, memory, reaching_redis
 from tagdrift.store.slots import MAIN, SHARD_SLOTS, Script, Slots, partition_slot
 from tagdrift.store.state import LiveState, read_state
 from tagdrift.store.x_account import POST_USD, read_account
@@ -105,7 +105,7 @@ class RedisReader:
 
     def _refusals(self) -> Counter[str]:
         refusals: Counter[str] = Counter()
-        for node in _info(self._client, "commandstats"):
+        for node in info(self._client, "commandstats"):
             for name, figures in node.items():
                 refusals[name.removeprefix("cmdstat_").upper()] += figures.get("rejected_calls", 0)
         return refusals

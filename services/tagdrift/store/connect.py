@@ -130,13 +130,13 @@ def reaching_redis(connection: Connection) -> Iterator[None]:
 
 def memory(client: Client) -> Memory:
     """Of a Cluster, that of the primary with the least room, since one full node stops ingest."""
-    nodes = [Memory(n.get("used_memory"), n.get("maxmemory")) for n in _info(client, "memory")]
+    nodes = [Memory(n.get("used_memory"), n.get("maxmemory")) for n in info(client, "memory")]
     return max(nodes, key=lambda node: (node.used_bytes or 0) / (node.limit_bytes or 2**60))
 
 
 def check_eviction(client: Client) -> None:
     """Refuse a Redis that would drop frames when full. Managed ones allow INFO, not CONFIG."""
-    for policy in {node.get("maxmemory_policy") for node in _info(client, "memory")}:
+    for policy in {node.get("maxmemory_policy") for node in info(client, "memory")}:
         if policy is None:
             log.warning("Redis does not tell its maxmemory-policy; see that it is noeviction")
         elif policy.startswith("allkeys"):
@@ -153,7 +153,7 @@ def check_eviction(client: Client) -> None:
 
 def wait_for_replicas(client: Client) -> None:
     """Until every replica has what its primary has now, or for a few seconds."""
-    nodes, deadline_s = _info(client, "replication"), time.monotonic() + _REPLICAS_WAIT_S
+    nodes, deadline_s = info(client, "replication"), time.monotonic() + _REPLICAS_WAIT_S
     written = {node.get("master_replid"): node.get("master_repl_offset") for node in nodes}
     while time.monotonic() < deadline_s and any(
         node[f"slave{number}"]["offset"] < written.get(node["master_replid"], 0)
@@ -162,10 +162,10 @@ def wait_for_replicas(client: Client) -> None:
         if f"slave{number}" in node
     ):
         time.sleep(0.1)
-        nodes = _info(client, "replication")
+        nodes = info(client, "replication")
 
 
-def _info(client: Client, section: str) -> list[dict[str, Any]]:
+def info(client: Client, section: str) -> list[dict[str, Any]]:
     """Each primary's. A hosted Redis may withhold it."""
     try:
         if isinstance(client, RedisCluster):
