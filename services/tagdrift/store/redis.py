@@ -195,7 +195,8 @@ class RedisStore:
                 yield next((reply[at] for reply in replies if reply[at] is not None), None)
 
     def drop_texts(self, day: date, keep: Sequence[str]) -> None:
-        key, names = f"texts:{day.toordinal()}", [len(keep), *keep]
+        key = f"texts:{day.toordinal()}"
+        names: list[Argument] = [len(keep), *keep]
         self.slots.run(*(Script(slot, _DROP_TEXTS, [key], names) for slot in self._text_slots(day)))
 
     def deleted(self, keys: Sequence[int]) -> list[bool]:
@@ -255,7 +256,9 @@ def append_script(partition: int, writes: Writes) -> Script:
         keys += [f"lanes:{day}", f"texts:{day}", *(f"chunks:{day}:{c.lane}" for c in own.chunks)]
         arguments.append(day)
         for pieces in (own.chunks, own.texts):
-            arguments += [len(pieces), *chain.from_iterable(piece[1:] for piece in pieces)]
+            arguments.append(len(pieces))
+            for _, name, data in pieces:
+                arguments += (name, data)
     arguments += [datetime.now(UTC).toordinal(), len(writes.deleted), *map(int, writes.deleted)]
     return Script(partition_slot(partition), APPEND, keys, arguments, needs_room=True)
 

@@ -54,7 +54,7 @@ redis.call('DEL', fences)
 def broken_from(state: LiveState) -> int | None:
     """The ordinal of the first day whose results must be made again, if there is one."""
     closed = state.closed
-    complete = last_day(min(map(state.done, ("fold", "record", "test", "tell"))))
+    complete = last_day(min(state.done(step) for step in STEP_SHARDS if step != "measure"))
     if complete < closed:  # results are gone, and so are the chunks that they were made from
         first_kept = min(state.closed_at_ms).toordinal() if state.closed_at_ms else 1
         return min(max(complete + 1, first_kept), closed)

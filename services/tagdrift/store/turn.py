@@ -55,7 +55,7 @@ class Turn(RedisStore):
         self._partitions = super()._partition_slots()
         self._fenced = [MAIN, *SHARD_SLOTS, *self._partitions]
         now_ms = time.time_ns() // 1_000_000
-        fence = [worker, now_ms, now_ms - _FENCE_LIFE_MS]
+        fence = (worker, now_ms, now_ms - _FENCE_LIFE_MS)
         self.slots.run(*(Script(slot, _FENCE, [], fence) for slot in self._fenced))
         self.state = read_state(self.slots)
         if set(map(partition_slot, self.state.partitions)) != set(self._partitions):

@@ -127,7 +127,8 @@ class _Consumer(driver.Consumer):
     async def getmany(self, timeout: float) -> AsyncIterator[tuple[TP, Message]]:
         if not self.flow_active:
             await self.wait(self.can_resume_flow.wait())
-        started, fetches = time.monotonic(), []
+        started = time.monotonic()
+        fetches: list[Fetch] = []
         with self._attempts.attempt():
             offsets = self._stored_offsets()
             if started >= self._commit_at:

@@ -81,7 +81,7 @@ class Intake:
         else:
             detail = f"the partition no longer reaches offset {fetch.start}; reading it anew"
         self._refuse("lost", fetch.start, detail)
-        start_ms = self._ended_ms or (first_open and self._calendar.start_ms(first_open))
+        start_ms = self._ended_ms or (self._calendar.start_ms(first_open) if first_open else None)
         self._change(loss=Loss(start_ms, is_certain=True), lost_ms=self._now_ms)
         self._move_to(fetch.end)
 
