@@ -1,20 +1,21 @@
-"""Points beside shapely's STRtree, profile strings beside Carmen, and how well each places them."""
+"""Profile strings beside Carmen: how fast and how well each places them."""
 
 import csv
 import gzip
+import hashlib
 import subprocess
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from importlib.resources import files
 
 import numpy as np
-import shapely
+import pyarrow as pa
 
 from benchmarks.harness import SHARED_DATA, Row, timed
-from tagdrift.geo import NO_COUNTY, Geotagger, tree
-from tagdrift.geo.grid import US, grid
+from tagdrift.geo import NO_LEAF, Geotagger, load_geography, tree
+from tagdrift.geo.places.leaves import place_leaves
+from tagdrift.geo.regions import EARTH_RADIUS_KM, unit_vectors
 from tagdrift.posts import read
 from tagdrift.settings.reading import Reading
 
@@ -32,89 +33,105 @@ print(time.process_time() - start)
 
 
 def run() -> Iterator[Row]:
-    yield from _points()
     runs = [subprocess.check_output([sys.executable, "-c", FIRST_ANSWER]) for _ in range(3)]
     yield Row("Geotagger: import, load, first answers", "", "", min(map(float, runs)), " s")
-    if SHARED_DATA.is_dir():
-        yield from _profiles()
-    else:
+    if not SHARED_DATA.is_dir():
         print("Profile strings skipped: no archives at ../shared/data", file=sys.stderr)
+        return
+    carmens = [_carmen(database) for database in CARMEN_DATABASES]
+    yield from _speed(carmens)
+    yield from _counties(carmens)
+    yield from _world(carmens)
 
 
-def _points() -> Iterator[Row]:
-    regions, geotagger = tree(), Geotagger()
-    shapes = grid(US).boundaries.shapes(np.arange(regions.exact_count, dtype=np.int16))
-    index = shapely.STRtree(shapes)
-
-    def by_strtree(lonlat: np.ndarray) -> np.ndarray:
-        rows, counties = index.query(shapely.points(lonlat), predicate="intersects")
-        found = np.full(len(lonlat), NO_COUNTY)
-        found[rows] = counties
-        return found
-
-    def by_prepared_polygons(lonlat: np.ndarray) -> np.ndarray:
-        # `query` prepares the points, not the polygons; this form is shapely's quickest.
-        rows, counties = index.query(shapely.points(lonlat))
-        inside = shapely.intersects_xy(shapes[counties], lonlat[rows])
-        found = np.full(len(lonlat), NO_COUNTY)
-        found[rows[inside]] = counties[inside]
-        return found
-
-    rng = np.random.default_rng(0)
-    share = regions.population[: regions.exact_count] / regions.population[-1]
-    for count, name, peer, target in (
-        (1_000, "STRtree.query", by_strtree, 10),
-        (200_000, "STRtree.query", by_strtree, 10),
-        (200_000, "STRtree.query, then prepared polygons", by_prepared_polygons, None),
-    ):
-        homes = regions.lonlat[rng.choice(len(share), count, p=share)]
-        lonlat = homes + rng.normal(0, 0.1, (count, 2))
-        ours_s, ours = timed(partial(geotagger.points, lonlat), 5)
-        peer_s, theirs = timed(partial(peer, lonlat), 2)
-        on_land = theirs != NO_COUNTY
-        assert (ours == theirs)[on_land].all()
-        # Beyond the polygons we place piers, and nothing further out.
-        piers = ~on_land & (ours != NO_COUNTY)
-        assert shapely.dwithin(shapes[ours[piers]], shapely.points(lonlat[piers]), 0.03).all()
-        work = f"Points to counties, {count:,}"
-        against = f"{name} {_rate(count, peer_s)}"
-        yield Row(work, _rate(count, ours_s), against, peer_s / ours_s, at_least=target)
-
-
-def _profiles() -> Iterator[Row]:
+def _speed(carmens: list[Callable]) -> Iterator[Row]:
     archive = [str(path) for path in sorted((SHARED_DATA / "posts" / "harvey").iterdir())]
-    stream = [
-        text
-        for batch in read(archive, Reading())
-        for text in batch.posts.profile.to_pylist()
-        if text
-    ]
-    with gzip.open(SHARED_DATA / "reference" / "profiles.csv.gz", "rt", newline="") as file:
-        labelled, fips = zip(*list(csv.reader(file))[1:], strict=True)
-    truth = np.array([tree().index[code] for code in fips])
-    carmens = {database: _carmen(database) for database in CARMEN_DATABASES}
-
+    batches = read(archive, Reading())
+    stream = [text for batch in batches for text in batch.posts.profile.to_pylist() if text]
     for texts in (stream[:2_000], stream):
-        tweets = [{"user": {"location": text}} for text in texts]
-        # A new geotagger each time: every string is worked out once before it can recur.
-        ours_s, ours = timed(lambda texts=texts: Geotagger().profiles(texts), 7)
-        peer_s, theirs = min(
-            (timed(lambda c=carmen, t=tweets: list(map(c, t)), 7) for carmen in carmens.values()),
-            key=lambda timing: timing[0],
-        )
-        both = (ours != NO_COUNTY) & ((counties := _counties(theirs)) != NO_COUNTY)
-        assert _near(ours[both], counties[both]).mean() > 0.95
-        work = f"Profile strings, {len(texts):,} ({len(set(texts)):,} distinct), empty cache"
-        against = f"Carmen 2.0 {_rate(len(texts), peer_s)}"
-        yield Row(work, _rate(len(texts), ours_s), against, peer_s / ours_s, at_least=2)
+        tweets, column = _tweets(texts), pa.array(texts)
+        peer_s = min(timed(lambda c=c, t=tweets: list(map(c, t)), 5)[0] for c in carmens)
+        for name in ("us", "world"):
+            ours_s = min(_from_nothing(name, column) for _ in range(7))
+            work = f"Profile strings, {len(texts):,} ({len(set(texts)):,} distinct), `{name}`"
+            against = f"Carmen 2.0 {_rate(len(texts), peer_s)}"
+            ours = _rate(len(texts), ours_s)
+            yield Row(f"{work}, empty caches", ours, against, peer_s / ours_s, at_least=2)
 
-    tweets = [{"user": {"location": text}} for text in labelled]
-    ours = _quality(Geotagger().profiles(labelled), truth)
-    theirs = max(_quality(_counties(list(map(c, tweets))), truth) for c in carmens.values())
-    strict = _quality(Geotagger(strict=True).profiles(labelled), truth)
-    for at, (measure, target) in enumerate((("yield", 0.57), ("precision", 0.83))):
+
+def _from_nothing(name: str, column: pa.StringArray) -> float:
+    """Every string is parsed, and every place's leaf found, once before it can recur."""
+    place_leaves.cache_clear()
+    geotagger = load_geography(name).geotagger()
+    return timed(lambda: geotagger.profiles(column, coarse=True), 1)[0]
+
+
+def _counties(carmens: list[Callable]) -> Iterator[Row]:
+    rows = _reference("profiles")
+    truth = tree().vectors[[tree().index[row["posted_from_county"]] for row in rows]]
+    texts = [row["profile_location"] for row in rows]
+    yield from _county_rows("US counties", texts, truth, carmens, (0.57, 0.83))
+
+    rows = [row for row in _held_back() if row["country"] == "US"]
+    lonlat = np.array([(row["longitude"], row["latitude"]) for row in rows], float)
+    county = Geotagger().points(lonlat)
+    truth = np.where((county == NO_LEAF)[:, None], unit_vectors(lonlat), tree().vectors[county])
+    texts = [row["profile"] for row in rows]
+    yield from _county_rows("US counties, held-back half", texts, truth, carmens, (0.61, 0.89))
+
+
+def _county_rows(
+    work: str, texts: list[str], truth: np.ndarray, carmens: list[Callable], targets: tuple
+) -> Iterator[Row]:
+    def quality(counties: np.ndarray) -> tuple[float, float]:
+        km = EARTH_RADIUS_KM * np.linalg.norm(tree().vectors[counties] - truth, axis=1)
+        return _quality(km <= RIGHT_WITHIN_KM, counties != NO_LEAF)
+
+    ours, strict = (quality(Geotagger(strict).profiles(texts)) for strict in (False, True))
+    theirs = max(quality(_carmen_counties(list(map(c, _tweets(texts))))) for c in carmens)
+    for at, measure in enumerate(("yield", "precision")):
         against = f"Carmen 2.0 {theirs[at]:.3f}; strict rule {strict[at]:.3f}"
-        yield Row(f"Profile strings, {measure}", "", against, ours[at], "", at_least=target)
+        yield Row(f"{work}, {measure}", "", against, ours[at], "", at_least=targets[at])
+
+
+def _world(carmens: list[Callable]) -> Iterator[Row]:
+    rows = [row for row in _held_back() if row["country"] != "US"]
+    texts, truth = [row["profile"] for row in rows], np.array([row["country"] for row in rows])
+    world = load_geography("world")
+    leaves = world.geotagger().profiles(texts, coarse=True)
+    countries = np.array([region.country for region in world.tree.regions])[leaves]
+    ours = _quality(countries == truth, leaves != NO_LEAF)
+
+    codes = {r.name: r.country for r in world.tree.regions if r.level == "country"}
+
+    def of_carmen(carmen: Callable) -> tuple[float, float]:
+        places = [answer and answer[1] for answer in map(carmen, _tweets(texts))]
+        found = np.array([place and codes.get(place.country) for place in places])
+        # A country whose name we cannot match counts neither for Carmen nor against it.
+        return _quality(found == truth, found.astype(bool))
+
+    theirs = max(map(of_carmen, carmens))
+    for at, (measure, target) in enumerate((("yield", 0.78), ("precision", 0.87))):
+        work = f"Countries outside the US, held-back half, {measure}"
+        yield Row(work, "", f"Carmen 2.0 {theirs[at]:.3f}", ours[at], "", at_least=target)
+
+
+def _reference(name: str) -> list[dict[str, str]]:
+    with gzip.open(SHARED_DATA / "reference" / f"{name}.csv.gz", "rt", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def _held_back() -> list[dict[str, str]]:
+    """The half that the rules were not tuned on. It shares no string with the other."""
+    return [
+        row
+        for row in _reference("world-profiles")
+        if hashlib.sha256(row["profile"].strip().casefold().encode()).digest()[0] % 2
+    ]
+
+
+def _tweets(texts: Sequence[str]) -> list[dict]:
+    return [{"user": {"location": text}} for text in texts]
 
 
 def _carmen(database: str) -> Callable:
@@ -126,7 +143,7 @@ def _carmen(database: str) -> Callable:
     return resolver.resolve_tweet
 
 
-def _counties(answers: Sequence) -> np.ndarray:
+def _carmen_counties(answers: Sequence) -> np.ndarray:
     """The county under each of Carmen's answers that is smaller than a state."""
     places = [answer and answer[1] for answer in answers]
     return Geotagger().points(
@@ -139,15 +156,8 @@ def _counties(answers: Sequence) -> np.ndarray:
     )
 
 
-def _near(counties: np.ndarray, others: np.ndarray) -> np.ndarray:
-    km = [tree().distances_km([a], [b])[0, 0] for a, b in zip(counties, others, strict=True)]
-    return np.array(km) <= RIGHT_WITHIN_KM
-
-
-def _quality(counties: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
-    answered = counties != NO_COUNTY
-    right = _near(counties[answered], truth[answered])
-    return right.sum() / len(truth), right.mean()
+def _quality(right: np.ndarray, answered: np.ndarray) -> tuple[float, float]:
+    return (right & answered).mean(), right[answered].mean()
 
 
 def _rate(count: int, seconds: float) -> str:

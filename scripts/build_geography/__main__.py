@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 import zstandard
 
-from scripts.build_geography.gazetteer import build_gazetteer
+from scripts.build_geography.gazetteer.columns import build_gazetteer
 from scripts.build_geography.grid import build_boundaries, build_us_grid, build_world_grid
 from scripts.build_geography.provinces import read_world
 from scripts.build_geography.regions import build_tree
@@ -38,9 +38,9 @@ def main(path: Path, out: Path) -> None:
         "world.topo.json": build_world_topology(provinces),
         "world-boundaries.msgpack.zst": packed(build_boundaries(WORLD, world_shapes)),
         "world-grid.msgpack.zst": packed(build_world_grid(world_shapes)),
-        "gazetteer.msgpack.zst": packed(build_gazetteer(sources)),
+        **build_gazetteer(sources),
     }
-    out.mkdir(parents=True, exist_ok=True)
+    (out / "gazetteer").mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         (out / name).write_bytes(content)
         click.echo(f"{len(content):>10,} bytes  {name}")

@@ -92,7 +92,7 @@ class Geography(ABC):
     def geotagger(self, strict: bool = False) -> "Geotagger":
         from tagdrift.geo.geotagger import Geotagger
 
-        return Geotagger(strict)
+        return Geotagger(strict, self)
 
     def outline(self, node: int) -> "shapely.Geometry":
         """A region's simplified shape, with exterior rings anticlockwise as GeoJSON asks."""

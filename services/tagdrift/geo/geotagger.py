@@ -1,4 +1,4 @@
-"""Puts posts in counties: by exact point, else by place, else by the author's profile."""
+"""Puts posts in the leaves of a geography: by exact point, else by place, else by profile."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -6,88 +6,118 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tagdrift.geo import names
-from tagdrift.geo.gazetteer import ABROAD, TOO_LARGE
-from tagdrift.geo.grid import US, grid
-from tagdrift.geo.regions import KM_PER_DEGREE, NO_COUNTY
+from tagdrift.geo.places.centres import SAME_POINT_DEGREES, listed_centres, restates
+from tagdrift.geo.places.gazetteer import NOWHERE, Flags, Indices
+from tagdrift.geo.places.leaves import ABROAD, Leaves, place_leaves
+from tagdrift.geo.places.parser import parse, parse_countries, parse_strictly
+from tagdrift.geo.places.tagged import VENUE_KM, Boxes, locate_tagged
+from tagdrift.geo.places.texts import Located, TextLocator
+from tagdrift.geo.regions import NO_LEAF
+from tagdrift.geo.us import united_states
 
 if TYPE_CHECKING:
-    from tagdrift.posts import Places, Posts
+    from tagdrift.geo.geography import Geography
+    from tagdrift.posts import Posts
 
-METHODS = ("none", "point", "place", "profile")
-_NONE, _POINT, _PLACE, _PROFILE = range(len(METHODS))
-
-# The longer side of a place's box. Up to a venue's size its centre is exact, whatever its name.
-VENUE_KM = 2
-# Above this it may be a state: Rhode Island is 100 km, Houston 85 km and Juneau 140 km.
-SMALLEST_STATE_KM = 50
-LARGEST_CITY_KM = 150
+METHODS = ("none", "point", "place", "profile", "abroad")
+_NONE, _POINT, _PLACE, _PROFILE, _ABROAD = range(len(METHODS))
 
 
 class Geotagger:
-    """Counties are nodes of `tree()`, or -1. Each index loads at first use. One to a thread.
+    """Answers are leaves of the geography's tree, or -1. It has caches: keep one to a thread.
 
-    `strict` places only profiles of the form "City, State", as Ruiz et al. (2013) do.
+    `strict` places only profiles of the form "City, State", as Ruiz et al. (2013) do, and gives
+    no coarse leaves. The geography is `us` unless another is given.
     """
 
-    def __init__(self, strict: bool = False) -> None:
-        self._profiles = names.NameCache(names.strict_profiles if strict else names.profiles)
-        self._place_names = names.NameCache(names.place_names)
+    def __init__(self, strict: bool = False, geography: "Geography | None" = None) -> None:
+        self._strict = strict
+        self._geography = geography or united_states()
+        self._leaves = place_leaves(self._geography)
+        parser = parse_strictly if strict else parse
+        self._profiles = TextLocator(self._leaves, parser, own_names=not strict)
+        self._place_names = TextLocator(self._leaves, parse)
+        self._countries = TextLocator(self._leaves, parse_countries)
 
-    def locate(self, posts: "Posts") -> tuple[NDArray[np.int16], NDArray[np.uint8]]:
-        """Each post's county, and the index in METHODS of what gave it.
+    def locate(self, posts: "Posts") -> tuple[Leaves, NDArray[np.uint8]]:
+        """Each post's leaf, and the index in METHODS of what gave it.
 
-        A point or city outside every county is an answer: the profile does not overrule it.
+        Evidence is applied from the weakest to the strongest. One that is outside the geography
+        is an answer too: a profile does not overrule it.
         """
-        county = np.full(len(posts), NO_COUNTY, np.int16)
+        profile = self._profiles.locate(posts.profile)
+        country = self._countries.locate(posts.country).place
+        tagged = self._tagged(posts)
+        with_point = np.flatnonzero(~np.isnan(posts.point[:, 0]))
+        # Whatever the rule for profiles, a point that restates "Texas" is no exact point.
+        said = self._place_names.locate(posts.profile) if self._strict else profile
+        named = [regions[with_point] for regions in (said.place, country, tagged.place)]
+        centre, exact = self._centres(posts, with_point, named)
+
+        place, leaf = profile.place.copy(), profile.leaf
         method = np.full(len(posts), _PROFILE, np.uint8)
-        if len(posts.places.rows):
-            county[posts.places.rows], answered = self._places(posts.places)
-            method[posts.places.rows[answered]] = _PLACE
-        rows = np.flatnonzero(~np.isnan(posts.point[:, 0]))
-        if len(rows):
-            county[rows], method[rows] = self.points(posts.point.take(rows, axis=0)), _POINT
-        rows = np.flatnonzero(method == _PROFILE)
-        if len(rows) == len(posts):
-            county = self.profiles(posts.profile.to_pylist())
-        else:
-            county[rows] = self.profiles(posts.profile.take(rows).to_pylist())
-        method *= county != NO_COUNTY
-        return county, method
 
-    def points(self, lonlat: ArrayLike) -> NDArray[np.int16]:
-        """The county of each of [n, 2] points; one just off a US shore gets the nearest."""
+        def say_region(rows: Indices, regions: Indices) -> None:
+            place[rows], leaf[rows], method[rows] = regions, self._leaves.of_places(regions), _PLACE
+
+        if not self._strict:
+            # A centre is often a geocoder's guess at the profile, so it can only narrow that.
+            rows, regions = with_point[centre != NOWHERE], centre[centre != NOWHERE]
+            silent = (place[rows] == NOWHERE) & (leaf[rows] == NO_LEAF)
+            narrows = silent | self._is_within(regions, place[rows])
+            say_region(rows[narrows], regions[narrows])
+            for regions in (country, tagged.place):
+                rows = np.flatnonzero(regions)
+                has_only_leaf = (place[rows] == NOWHERE) & (leaf[rows] >= 0)
+                rows = rows[~self._is_within(place[rows], regions[rows]) & ~has_only_leaf]
+                say_region(rows, regions[rows])
+        rows = np.flatnonzero((tagged.place == NOWHERE) & (tagged.leaf != NO_LEAF))
+        leaf[rows], method[rows] = tagged.leaf[rows], _PLACE
+        rows = with_point[exact]
+        leaf[rows], method[rows] = self._leaves.of_points(*posts.point[rows].T), _POINT
+
+        if self._strict:
+            leaf[leaf >= self._geography.tree.exact_count] = NO_LEAF
+        method[leaf == NO_LEAF], method[leaf == ABROAD] = _NONE, _ABROAD
+        return np.maximum(leaf, NO_LEAF), method
+
+    def points(self, lonlat: ArrayLike) -> Leaves:
+        """The leaf of each of [n, 2] points, taken as exact; a pier gets the nearest."""
         lon, lat = np.asarray(lonlat, np.float64).reshape(-1, 2).T
-        return grid(US).leaves_at(lon, lat)
+        return self._geography.leaves_at(lon, lat)
 
-    def profiles(self, profiles: Sequence[str]) -> NDArray[np.int16]:
-        """The county that each profile string names."""
-        return np.maximum(self._profiles.counties(profiles), NO_COUNTY)
+    def profiles(self, profiles: Sequence[str], coarse: bool = False) -> Leaves:
+        """The exact leaf that each string names; with `coarse`, "somewhere in Texas" too."""
+        leaf, tree = self._profiles.locate(profiles).leaf, self._geography.tree
+        limit = tree.leaf_count if coarse and not self._strict else tree.exact_count
+        return np.where((leaf >= 0) & (leaf < limit), leaf, np.int32(NO_LEAF))
 
-    def _places(self, places: "Places") -> tuple[NDArray[np.int16], NDArray[np.bool_]]:
-        """Each place's county, and whether it says where the post was, be that abroad."""
-        named = self._place_names.counties(places.name)
-        county = np.maximum(named, NO_COUNTY)
-        answered = (named >= 0) | (named == ABROAD)
-        rows = np.flatnonzero(np.isfinite(places.box).all(1))
-        if len(rows):
-            county[rows], answered[rows] = self._boxes(places.box.take(rows, axis=0), named[rows])
-        county[places.coarse] = NO_COUNTY
-        return county, answered & ~places.coarse
+    def _tagged(self, posts: "Posts") -> Located:
+        """By post: the leaf of its tagged place, and the region if the place is one."""
+        by_post = Located(np.full(len(posts), NOWHERE), np.full(len(posts), NO_LEAF, np.int32))
+        if len(rows := posts.places.rows):
+            named = self._place_names.locate(posts.places.name)
+            by_post.place[rows], by_post.leaf[rows] = locate_tagged(
+                self._leaves, posts.places, named
+            )
+        return by_post
 
-    def _boxes(
-        self, boxes: NDArray[np.float64], named: NDArray[np.int16]
-    ) -> tuple[NDArray[np.int16], NDArray[np.bool_]]:
-        west, south, east, north = boxes.T
-        width, lat = (east - west) % 360, (south + north) / 2
-        km = np.maximum(width * np.cos(np.radians(lat)), abs(north - south)) * KM_PER_DEGREE
-        city_sized = km <= np.where(named == TOO_LARGE, SMALLEST_STATE_KM, LARGEST_CITY_KM)
-        # A name beats the centre of its box, which may be at sea or over a county line.
-        left, bottom, right, top = grid(US).leaf_boxes.take(named, axis=0).T
-        overlaps = (west <= right) & (east >= left) & (south <= top) & (north >= bottom)
-        by_name = (named >= 0) & overlaps & (km > VENUE_KM) & city_sized
-        county = np.where(by_name, named, np.int16(NO_COUNTY))
-        rows = np.flatnonzero(city_sized & ~by_name)
-        if len(rows):
-            county[rows] = grid(US).leaves_at(west[rows] + width[rows] / 2, lat[rows])
-        return county, city_sized
+    def _centres(
+        self, posts: "Posts", rows: Indices, named: list[Indices]
+    ) -> tuple[Indices, Flags]:
+        """For the points at `rows`: the region that each is the centre of, and which are exact."""
+        if not len(rows):
+            return rows, np.zeros(0, bool)
+        points = posts.point.take(rows, axis=0)
+        centre = listed_centres(points)
+        for regions in named:
+            centre = np.where((centre == NOWHERE) & restates(points, regions), regions, centre)
+        # Tables often fill a missing point with the middle of the place's box.
+        boxes, at = Boxes(posts.places.box), posts.places.rows
+        gap = np.maximum(abs(posts.point[at, 0] - boxes.lon), abs(posts.point[at, 1] - boxes.lat))
+        of_own_box = np.zeros(len(posts), bool)
+        of_own_box[at] = (gap <= SAME_POINT_DEGREES) & (boxes.km > VENUE_KM)
+        return centre, (centre == NOWHERE) & ~of_own_box[rows]
+
+    def _is_within(self, places: Indices, regions: Indices) -> Flags:
+        return self._leaves.gazetteer.holds(regions, places) & (places != regions)

@@ -1,0 +1,1 @@
+"""Builds the columns of `tagdrift.geo.places.gazetteer`."""
