@@ -111,8 +111,9 @@ def test_na_is_namibia_unless_the_table_uses_it_for_nothing(saved, home, country
     assert read_all(saved(table(row))).posts.country.to_pylist() == [country]
 
 
-def test_row_numbers_do_not_merge_the_posts_of_two_files(saved):
-    paths = [saved(HEADER + ROW.replace("101", "1").replace("hail", word), word) for word in "ab"]
+@pytest.mark.parametrize("write", [table, lambda row: lines([row])], ids=["csv", "json"])
+def test_row_numbers_do_not_merge_the_posts_of_two_files(saved, write):
+    paths = [saved(write(ROWS[0] | {"id": 1, "text": word}), word) for word in "ab"]
     first, second, again = read_all(*paths, paths[0]).posts.key.tolist()
     assert first == again != second
 
@@ -183,3 +184,14 @@ def test_an_odd_first_row_is_not_taken_for_a_header(saved, first):
 def test_numbers_for_names_are_no_names(saved):
     numbered = [dict(enumerate(row.values())) for row in ROWS]
     assert shown(read_all(saved(table(*numbered)))) == shown(read_all(saved(table(*ROWS))))
+
+
+def test_unusual_names_are_taken_though_the_first_rows_leave_them_empty(saved):
+    bare = {"time": ISO, "text": "a", "gps_lat": "", "gps_lon": "", "usr_loc": "earth"}
+    rows = [bare | {"user_posts": 9, "poster_name": "ann"}] * 400
+    batch = read_all(saved(table(*rows, rows[0] | {"gps_lat": 36.15, "gps_lon": -95.99})))
+    assert (
+        "author=poster_name, text=text, latitude=gps_lat, longitude=gps_lon, profile=usr_loc"
+        in batch.note
+    )
+    assert shown(batch)[-1]["point"] == POST["point"]

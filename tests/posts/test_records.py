@@ -53,6 +53,13 @@ def test_a_bad_record_is_reported_and_spares_its_neighbours(value, reason):
     assert reason in given
 
 
+@pytest.mark.parametrize("levels", [501, 900, 960, 990, 5000])
+def test_a_row_nested_too_deeply_is_a_reject_in_any_company(levels):
+    row = b'{"time": 1600000000, "text": %s}'
+    batch = decoded(row % b'"a"', row % (b"[" * levels + b"]" * levels))
+    assert (len(batch.posts), faults(batch)) == (1, [(1, limits.TOO_DEEP)])
+
+
 def test_records_at_the_limits_are_read():
     deep = line(v1())[:-1] + b', "x": ' + b"[" * 500 + b"]" * 500 + b"}"
     batch = decoded(deep, v1(entities=None, text="#a " * 500), v1(text="x" * limits.TEXT_CHARS))

@@ -21,15 +21,13 @@ def detect(files: Sequence[Any], reading: Reading, timezone: str, *, located: bo
     """A plan for each input, or an error that names the first that cannot be used."""
     chosen = roles.checked(reading.column)
     day_first = {"auto": None, "day-first": True, "month-first": False}[reading.date_order]
-    plans = [
-        Plan(
-            each, Clock(reading.input_timezone or timezone, day_first, bool(reading.input_timezone))
-        )
-        for each in inputs(files)
-    ]
+    clock = Clock(
+        reading.input_timezone or timezone, day_first, stated=bool(reading.input_timezone)
+    )
+    plans = [Plan(each, clock, chosen, located) for each in inputs(files)]
     for plan in _with_includes(plans):
         try:
-            _inspect(plan, chosen, located=located)
+            _inspect(plan)
         except NotPostsError as error:
             if plan.input.named:
                 raise TagdriftError(f"{plan.input.source} {error}") from None
@@ -37,9 +35,9 @@ def detect(files: Sequence[Any], reading: Reading, timezone: str, *, located: bo
     if plans and all(plan.lacks for plan in plans):
         first = max(plans, key=lambda plan: (bool(plan.kind), plan.reported))
         raise TagdriftError(f"{first.input.source} {first.lacks}")
-    if len(numbered := [plan.layout for plan in plans if plan.layout and plan.layout.numbered]) > 1:
-        for layout in numbered:
-            layout.vague_ids = True
+    numbered = [(plan, plan.layout) for plan in plans if plan.layout and plan.layout.numbered]
+    for plan, layout in numbered if len(numbered) > 1 else ():  # each file has its own row 1
+        layout.vague_ids, plan.chosen = True, (*plan.chosen, ("id", ""))
     return plans
 
 
@@ -55,13 +53,13 @@ def _with_includes(plans: list[Plan]) -> list[Plan]:
     return [plan for plan in plans if not plan.lacks]
 
 
-def _inspect(plan: Plan, chosen: dict[str, str], *, located: bool) -> None:
+def _inspect(plan: Plan) -> None:
     each = plan.input
     head = b"" if each.table is not None else b"".join(each.first(HEAD_BYTES))
     kinds = [kind for magic, kind in columnar.MAGIC.items() if head.startswith(magic)]
     if each.table is not None or kinds:
         plan.kind = kinds[0] if kinds else "a table"
-        return tables.inspect_columnar(plan, chosen, located=located)
+        return tables.inspect_columnar(plan)
     if not head.lstrip(b"\xef\xbb\xbf").strip():
         plan.lacks, plan.reported = (
             f"holds no posts: {each.damage or 'it is empty'}",
@@ -71,11 +69,11 @@ def _inspect(plan: Plan, chosen: dict[str, str], *, located: bool) -> None:
     if other := other_format(head):
         raise NotPostsError(f"seems to be {other}")
     if not json_files.declared(plan, head):
-        dialect = delimited.find_dialect(head, chosen)
+        dialect = delimited.find_dialect(head, plan.column)
         headed = dialect and "time" in roles.by_name(dialect.names, {})[1]
         if headed or not json_files.prefaced(plan, head):
             if not dialect:
                 raise NotPostsError("holds no posts: it is neither JSON nor a table")
-            return tables.inspect_delimited(plan, dialect, head, chosen, located=located)
-    json_files.inspect_rows(plan, chosen, located=located)
-    return json_files.inspect_records(plan, located=located)
+            return tables.inspect_delimited(plan, dialect, head)
+    json_files.inspect_rows(plan)
+    return json_files.inspect_records(plan)

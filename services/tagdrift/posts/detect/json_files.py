@@ -1,11 +1,10 @@
 """Samples a JSON file, to learn how its records lie and whether they hold located posts."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
-
-import numpy as np
 
 from tagdrift.posts import arrays, limits, records
 from tagdrift.posts.detect.plan import HEAD_BYTES, SAMPLE_ROWS, NotPostsError, Plan, block_bytes
@@ -16,12 +15,13 @@ from tagdrift.posts.tables import roles, values
 from tagdrift.posts.tables.layout import NO_AUTHOR
 
 _BLOCK_RECORDS = 10_000  # with many more, a batch of JSON no longer fits the cache
+_MOST_FIELDS = 1000
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:(\[)\s*+[\[{\]]|\{)")
 _JSON_LINE = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*+\{ ?"[^\n]*\}[ \t\r,]*$', re.MULTILINE)
 _JSON_OPENING = re.compile(rb'^(?:\[\s*+)?\{\s*+"', re.MULTILINE)
 _DOWNLOAD = re.compile(rb"\W{0,3}(?:window\.YTD\.(\w+)\.part\d+|Grailbird\.data\.\w+)\s*=")
 _FEATURES = re.compile(rb'\W{0,9}\{.{0,4000}?"features"\s*:\s*\[', re.DOTALL)
-_LOCATION_KEY = re.compile(rb'"(?:coordinates|geo|place|location|point|profile)"\s*:')
+_LOCATION_KEY = re.compile(rb'"(?:coordinates|geo|place|location|point|profile|lat|latitude)"\s*:')
 # v2 leaves out a user's location when it is blank, as it may well be for every one of a few.
 _FEW_POSTS, _V2_USER = 50, b'"username"'
 
@@ -58,42 +58,42 @@ def _is_lines(head: bytes) -> bool:
     return whole > 0 and (not indented or 2 * whole > len(lines))
 
 
-def inspect_rows(plan: Plan, chosen: dict[str, str], *, located: bool) -> None:
+def inspect_rows(plan: Plan) -> None:
     """If the JSON is a table's rows, or the user has named its fields, give it a layout."""
     sample: list[dict[str, Any]] = []
-    for found in islice(plan.json_values(plan.input.first(HEAD_BYTES)), SAMPLE_ROWS):
-        with suppress(ValueError, RecursionError):
-            parsed = repair.parse(found.value)[0]
-            sample += [
-                one
-                for one in records.unwrap(parsed)[:SAMPLE_ROWS]
-                if isinstance(one, dict) and repair.depth(one) <= limits.NESTING
-            ]
-        if not chosen and any(map(records.format_of, sample[-1:])):
+    column = plan.column
+    for record in islice(_objects(plan), SAMPLE_ROWS):
+        flat = rows.flatten(record)
+        asked_for = column and flat.keys() >= set(column.values())
+        if records.format_of(record) and not (asked_for or (column and sample)):
             return
-    flat = [rows.flatten(one) for one in sample if notices.deleted_ids(one) is None]
-    names = list(dict.fromkeys(chain.from_iterable(flat)))[:1000]
-    by_name = roles.by_name(names, {})[1]
-    if not names or (
-        any(map(records.format_of, sample)) and not set(chosen.values()) <= set(names)
-    ):
-        return
-    columns = [values.from_python([row.get(name) for row in flat]) for name in names]
-    layout = lay_out(plan, names, columns, chosen, located=located and "text" not in by_name)
-    plan.clock = layout.clock
-    taken = {
-        role: names[at]
-        for role, at in layout.roles.items()
-        if role in chosen or by_name.get(role) != at
-    }
-    plan.chosen = tuple((chosen | taken).items())
+        if notices.deleted_ids(record) is None:
+            sample.append(flat)
+    if names := list(dict.fromkeys(chain.from_iterable(sample)))[:_MOST_FIELDS]:
+        columns = [values.from_python([row.get(name) for row in sample]) for name in names]
+        layout, by_name = lay_out(plan, names, columns), roles.by_name(names, {})[1]
+        taken = {
+            role: names[at]
+            for role, at in layout.roles.items()
+            if role in column or by_name.get(role) != at
+        }
+        plan.clock, plan.chosen = layout.clock, tuple((column | taken).items())
 
 
-def inspect_records(plan: Plan, *, located: bool) -> None:
+def _objects(plan: Plan) -> Iterator[dict[str, Any]]:
+    for found in plan.json_values(plan.input.first(HEAD_BYTES)):
+        with suppress(ValueError, RecursionError):
+            if repair.depth(parsed := repair.parse(found.value)[0]) <= limits.NESTING:
+                yield from (each for each in records.unwrap(parsed) if isinstance(each, dict))
+
+
+def inspect_records(plan: Plan) -> None:
+    """Read on until there is a post, and a sign of locations."""
     each = plan.input
     found = (one.value for one in plan.json_values(each.first(limits.SAMPLE_BYTES)))
     size = posts = control = rejects = 0
-    reason, text, placed, users, authored = "", b"", not located, False, False
+    reason, text, users, authored = "", b"", False, False
+    placed = not plan.located or bool(plan.layout and plan.layout.roles.keys() & roles.LOCATIONS)
     forms: dict[str, None] = {}
     while not (posts and placed) and rejects < 10_000 and (some := list(islice(found, 20 + posts))):
         reader = RecordReader(plan.clock, plan.chosen)
@@ -102,15 +102,7 @@ def inspect_records(plan: Plan, *, located: bool) -> None:
         size, posts, control = size + len(text), posts + len(batch.posts), control + batch.control
         rejects += len(batch.rejects)
         reason = reason or "".join(reject.reason for reject in batch.rejects[:1])
-        placed = (
-            placed
-            or bool(
-                _LOCATION_KEY.search(text)
-                or (plan.layout and plan.layout.roles.keys() & roles.LOCATIONS)
-                or arrays.content(batch.posts.profile)
-            )
-            or not np.isnan(batch.posts.point).all()
-        )
+        placed |= bool(_LOCATION_KEY.search(text) or arrays.content(batch.posts.profile))
         users, authored = users or _V2_USER in text, authored or bool(batch.posts.has_author.any())
         forms |= {form.name: None for form in reader.found if isinstance(form, records.Format)}
     plan.block_bytes = block_bytes(size, posts + control + rejects, _BLOCK_RECORDS)

@@ -24,6 +24,8 @@ class Plan:
 
     input: Input
     clock: Clock
+    column: dict[str, str]  # the user's choice of a column for some roles
+    located: bool  # whether posts must have locations
     kind: str = ""  # its format, in words; "" if it is skipped
     block_bytes: int = 0
     layout: Layout | None = None  # of a table

@@ -1,7 +1,6 @@
 """Samples a table, to learn its layout and the order of its days and months."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import pyarrow as pa
 from msgspec.structs import replace
@@ -15,9 +14,7 @@ from tagdrift.posts.tables.layout import Layout, infer
 _PIPE_LOOKAHEAD_BYTES = 256 << 20
 
 
-def inspect_delimited(
-    plan: Plan, dialect: delimited.Dialect, head: bytes, chosen: dict[str, str], *, located: bool
-) -> None:
+def inspect_delimited(plan: Plan, dialect: delimited.Dialect, head: bytes) -> None:
     each, body = plan.input, head[dialect.start :]
     if len(head) >= HEAD_BYTES:
         body = body[: delimited.last_cut(body, dialect)]
@@ -30,20 +27,13 @@ def inspect_delimited(
         for chunk in chunks.cut(pieces, HEAD_BYTES, dialect):
             yield delimited.split(chunk.data, dialect, [index]).columns[0]
 
-    lay_out(
-        plan,
-        dialect.names,
-        [column[:SAMPLE_ROWS] for column in sample.columns],
-        chosen,
-        all_times,
-        located=located,
-    )
+    lay_out(plan, dialect.names, [column[:SAMPLE_ROWS] for column in sample.columns], all_times)
     if not len(sample.lines) and len(head) < HEAD_BYTES:
         fault = "".join(f"; {reject.reason}" for reject in sample.rejects[:1])
         plan.lacks = f"holds no posts: no row follows its header{fault}"
 
 
-def inspect_columnar(plan: Plan, chosen: dict[str, str], *, located: bool) -> None:
+def inspect_columnar(plan: Plan) -> None:
     try:
         if plan.input.table is not None:
             plan.input.table = columnar.to_arrow(plan.input.table)
@@ -60,9 +50,7 @@ def inspect_columnar(plan: Plan, chosen: dict[str, str], *, located: bool) -> No
         return (columnar.as_strings(columns[0]) for columns in sound([index], columnar.BATCH_ROWS))
 
     first = next(sound(range(len(table.names)), SAMPLE_ROWS), [arrays.blanks(0)] * len(table.names))
-    lay_out(
-        plan, table.names, list(map(columnar.as_strings, first)), chosen, all_times, located=located
-    )
+    lay_out(plan, table.names, list(map(columnar.as_strings, first)), all_times)
     if not len(first[0]):
         plan.lacks = "holds no posts: it has no rows that can be read"
 
@@ -71,14 +59,14 @@ def lay_out(
     plan: Plan,
     names: Sequence[str],
     sample: list[pa.Array],
-    chosen: dict[str, str],
-    all_times: Any = None,
-    *,
-    located: bool,
+    all_times: Callable[[int], Iterator[pa.Array]] | None = None,
 ) -> Layout:
-    """`all_times` gives a column of the whole table, piece by piece."""
-    layout = infer(names, sample, chosen, plan.clock)
-    if lacks := layout.lacks(chosen, located=located):
+    """`all_times` gives a column of the whole table, piece by piece.
+
+    JSON has no such columns, and a location may be among the fields that only later rows have.
+    """
+    layout = infer(names, sample, plan.column, plan.clock)
+    if lacks := layout.lacks(plan.column, located=plan.located and all_times is not None):
         # In a folder, a table whose names say that it holds posts must not be skipped.
         if {"time", "text"} <= roles.by_name(names, {})[1].keys():
             raise TagdriftError(f"{plan.input.source} seems to be {plan.kind}, but {lacks}")

@@ -21,57 +21,30 @@ class Format(NamedTuple):
     name: str
     record: type[msgspec.Struct]
     read: Callable[[Any, Collector], Sequence[Any]]
-    has: tuple[str, ...] = ()  # keys
-    nests: str | None = None  # a key whose value is an object, or for `data` an array
-    lacks: tuple[str, ...] = ()
+    has: str  # keys, with spaces between them
+    lacks: str
+    nests: str = ""  # a key whose value is an object, or for `data` an array too
 
 
+_ROW, _TIMES = "lat latitude", "time_ms created_at"
 # No record fits two of these: each lacks a key that each one before it has.
 FLAT = Format(
-    "flat posts",
-    flat.FlatPost,
-    flat.read,
-    ("time_ms",),
-    None,
-    ("id_str", "lat", "latitude", "location", "user_location"),
+    "flat posts", flat.FlatPost, flat.read, "time_ms", f"id_str user_location location {_ROW}"
 )
-V1 = Format(
-    "Twitter API v1.1", v1.Tweet, v1.read, ("created_at",), "user", ("time_ms", "lat", "latitude")
-)
+V1 = Format("Twitter API v1.1", v1.Tweet, v1.read, "created_at", f"time_ms {_ROW}", "user")
 FORMATS = (
     FLAT,
     V1,
-    Format(
-        "X API v2, flattened",
-        v2.Tweet,
-        v2.read,
-        ("created_at", "author_id"),
-        "author",
-        ("time_ms", "user"),
-    ),
-    Format(
-        "snscrape",
-        snscrape.Tweet,
-        snscrape.read,
-        ("date", "id"),
-        "user",
-        ("time_ms", "created_at", "text", "lat", "latitude"),
-    ),
-    Format(
-        "GNIP",
-        gnip.Activity,
-        gnip.read,
-        ("postedTime", "verb"),
-        None,
-        ("time_ms", "created_at", "date"),
-    ),
+    Format("flattened API v2", v2.Tweet, v2.read, "created_at author_id", "time_ms user", "author"),
+    Format("snscrape", snscrape.Tweet, snscrape.read, "date id", f"{_TIMES} text {_ROW}", "user"),
+    Format("GNIP", gnip.Activity, gnip.read, "postedTime verb", f"{_TIMES} date"),
     Format(
         "X API v2",
         v2.Response,
         v2.read_response,
-        (),
+        "",
+        f"{_TIMES} date postedTime item_id schema",
         "data",
-        ("time_ms", "created_at", "date", "postedTime", "item_id", "schema"),
     ),
 )
 _WRAPPERS = ("statuses", "results", "tweets", "posts", "features", "data")
@@ -80,15 +53,11 @@ TELLING_VALUES = {"verb", "action", *_WRAPPERS}
 
 
 def format_of(record: Mapping[str, Any]) -> Format | None:
+    keys = record.keys()
     for form in FORMATS:
-        nested = not form.nests or isinstance(
-            record.get(form.nests), (dict, list) if form.nests == "data" else dict
-        )
-        if (
-            nested
-            and all(map(record.__contains__, form.has))
-            and record.keys().isdisjoint(form.lacks)
-        ):
+        inner = record.get(form.nests) if form.nests else {}
+        nested = isinstance(inner, dict) or (isinstance(inner, list) and form.nests == "data")
+        if nested and keys >= set(form.has.split()) and keys.isdisjoint(form.lacks.split()):
             return form
     return None
 
@@ -100,8 +69,8 @@ def decoder(form: Format) -> Callable[[bytes], Any]:
     A reader can therefore guess that the next record is like the last, and never misread one.
     """
     kinds = {field.name: field.type for field in msgspec.structs.fields(form.record)}
-    fields: list[Any] = [(key, Literal["\0never"], None) for key in form.lacks]
-    fields += [(key, kinds[key]) for key in form.has]
+    fields: list[Any] = [(key, Literal["\0never"], None) for key in form.lacks.split()]
+    fields += [(key, kinds[key]) for key in form.has.split()]
     if form.nests:
         present = [kind for kind in get_args(kinds[form.nests]) if kind is not NoneType]
         fields.append((form.nests, functools.reduce(operator.or_, present)))

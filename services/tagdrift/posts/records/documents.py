@@ -9,6 +9,7 @@ import msgspec
 from tagdrift.posts import limits
 
 _LOOK_AHEAD_BYTES = 1 << 16
+_LONGEST_OPENING = 512
 _BETWEEN = re.compile(rb"[][,;\s\xef\xbb\xbf]*")
 _FIRST_KEY = re.compile(rb'\{\s*("\w{1,99}")')
 _INDENT = re.compile(rb"\n[ \t]*\Z")
@@ -91,22 +92,13 @@ def _take_broken(window: _Window, gap: bytes) -> bytes:
     opening = (indent[0] if indent else b"\n") + rb"(?=\{)"
     if key and not indent:
         opening += rb"|(?<=\})[,\s]{0,99}(?=\{\s{0,99}%s)" % key[1]
-    following, kept = (
-        re.compile(opening if key or indent else rb"\n[ \t]*(?=[\[{])"),
-        bytearray(window.take(1)),
-    )
-    while True:
-        found = following.search(window.data, window.at)
-        ended = not found and not window.fill(window.left + _LOOK_AHEAD_BYTES)
-        found = found or following.search(window.data, window.at)
-        part = window.take(
-            found.start() - window.at
-            if found
-            else window.left
-            if ended
-            else max(window.left - 512, 0)
-        )
+    following = re.compile(opening if key or indent else rb"\n[ \t]*(?=[\[{])")
+    kept = bytearray(window.take(1))
+    while not (found := following.search(window.data, window.at)):
+        passed = window.take(max(window.left - _LONGEST_OPENING, 0))
         if len(kept) <= limits.RECORD_BYTES:
-            kept += part
-        if found or ended:
-            return bytes(kept).rstrip(b"], \t\r\n")
+            kept += passed
+        if not window.fill(window.left + _LOOK_AHEAD_BYTES):
+            break
+    kept += window.take(found.start() - window.at if found else window.left)
+    return bytes(kept).rstrip(b"], \t\r\n")

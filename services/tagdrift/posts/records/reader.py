@@ -1,6 +1,5 @@
 """Reads JSON records of every format, mixed in any way, from files and from Kafka alike."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -86,31 +85,34 @@ class RecordReader:
 
     def _add_one(self, value: bytes, position: int, *, split: bool = True) -> None:
         if len(value) > limits.RECORD_BYTES:
-            return self._reject(position, limits.RECORD_TOO_LONG)
-        if not value or value.isspace():
+            self._reject(position, limits.RECORD_TOO_LONG)
+        elif not value or value.isspace():
             self.blanks += 1  # a keep-alive
-            return None
-        try:
-            parsed, stray_bytes = repair.parse(value)
-        except RecursionError:
-            return self._reject(position, limits.TOO_DEEP)
-        except ValueError as error:
-            if not (
-                split and isinstance(error, json.JSONDecodeError) and error.msg == "Extra data"
-            ):
-                return self._reject(position, repair.describe(error, value))
-            for found in documents.split(iter([value])):  # files joined with no line end
-                self._add_one(found.value, position, split=False)
-            return None
+        else:
+            try:
+                parsed, stray_bytes = repair.parse(value)
+            except RecursionError:
+                self._reject(position, limits.TOO_DEEP)
+            except ValueError as error:
+                if split and str(error).startswith("Extra data"):  # files joined with no line end
+                    for found in documents.split(iter([value])):
+                        self._add_one(found.value, position, split=False)
+                else:
+                    self._reject(position, repair.describe(error, value))
+            else:
+                if stray_bytes and not self._warnings:
+                    self._warnings.append(Reject("", position, STRAY_BYTES))
+                self._add_json(value, parsed, position)
+
+    def _add_json(self, value: bytes, parsed: Any, position: int) -> None:
         if self._add_sound(value, parsed, position):
-            return None
+            return
         if len(value) > 2 * limits.NESTING and repair.depth(parsed) > limits.NESTING:
-            return self._reject(position, limits.TOO_DEEP)
-        if stray_bytes and not self._warnings:
-            self._warnings.append(Reject("", position, STRAY_BYTES))
+            self._reject(position, limits.TOO_DEEP)
+            return
         for record in records.unwrap(parsed):
-            self._add_parsed(record, position)
-        return None
+            if reason := self._add_parsed(record, position):
+                self._reject(position, reason)
 
     def _add_sound(self, value: bytes, parsed: Any, position: int) -> bool:
         """Add a sound post of a nested format, and expect more; say whether it was one."""
@@ -124,22 +126,22 @@ class RecordReader:
         self._guess = form, records.decoder(form), form.read
         return True
 
-    def _add_parsed(self, record: Any, position: int) -> None:
+    def _add_parsed(self, record: Any, position: int) -> str | None:
+        """Add a post or a notice, or else say why the record is neither."""
         if not isinstance(record, dict):
-            return self._reject(
-                position, "the record is null" if record is None else "not a JSON object"
-            )
+            return "the record is null" if record is None else "not a JSON object"
         reason = f"not a post in any known format; its keys are {list(record)[:8]!r:.200}"
         if form := not self._chosen and records.format_of(record):
             try:
                 post = repair.convert(record, form.record)
-                return self._keep(form, form.read(post, self.found[form]), position)
+                self._keep(form, form.read(post, self.found[form]), position)
+                return None
             except msgspec.ValidationError as error:
                 reason = f"not a readable post: {error!s:.200}"
         elif self._add_row(record, position):
             return None
         if (deleted := notices.deleted_ids(record)) is None:
-            return self._reject(position, reason)
+            return reason
         self._control += 1
         self._deleted += deleted
         return None
@@ -151,11 +153,8 @@ class RecordReader:
             return False
         self._keep(fields.exporter, fields.cells(row), position)
         # Other rows with just these keys are no different, unless a value can make them so.
-        if (
-            row.keys() == record.keys()
-            and record.keys().isdisjoint(records.TELLING_VALUES)
-            and not _ODD_KEY.search("".join(row))
-        ):
+        alike = row.keys() == record.keys() and record.keys().isdisjoint(records.TELLING_VALUES)
+        if alike and not _ODD_KEY.search("".join(row)):
             self._guess = fields.exporter, *fields.quick
         return True
 

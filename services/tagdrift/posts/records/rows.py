@@ -46,8 +46,8 @@ class Fields:
 
     @functools.cached_property
     def quick(self) -> tuple[Callable[[bytes], Any], Callable[[Any, Any], Sequence[Any]]]:
-        """A decoder for rows with just these keys and no object in them, and their reader."""
-        cell: Any = str | int | float | bool | list[Any] | None
+        """A decoder for rows with just these keys and nothing nested, and their reader."""
+        cell: Any = str | int | float | bool | list[str | int | float] | None
         keys = {f"f{at}": name for at, name in enumerate(self._names)}
         row = msgspec.defstruct(
             "Row",
@@ -72,7 +72,6 @@ def read(exporter: str, taken: list[Any], position: NDArray[np.int64], clock: Cl
             columns[role] = pa.array(column, pa.float64())
         elif role == "time" or column.count(None) < len(column):
             columns[role] = values.from_python(column)
-    layout = Layout(
-        list(columns), exporter, {role: at for at, role in enumerate(columns)}, clock, namibia=True
-    )
+    roles = {role: at for at, role in enumerate(columns)}
+    layout = Layout(list(columns), exporter, roles, clock, namibia=True)
     return cells.read(list(columns.values()), position, layout)

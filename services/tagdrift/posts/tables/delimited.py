@@ -70,13 +70,13 @@ def find_dialect(head: bytes, chosen: Mapping[str, str]) -> Dialect | None:
         for start, row in _as_headers(lines, delimiter):
             by_shape[delimiter, len(row.names)].append((start, row))
     rows = max(by_shape.values(), key=lambda like: len(like) * len(like[0][1].names), default=[])
-    header = None
+    above: Dialect | None = None
     for start, row in rows:
         if sum(map(bool, row.names)) > min(len(row.names) // 2, 2):  # or else it is a title
             if any(map(_VALUE.search, row.names)):
                 start = start or 3 * head.startswith(b"\xef\xbb\xbf")
-                return header or replace(row, names=[""] * len(row.names), start=start)
-            header = row
+                return above or replace(row, names=[""] * len(row.names), start=start)
+            above = row
     return rows[0][1] if rows else None
 
 

@@ -1,8 +1,8 @@
-"""Which column plays which role, going by a sample of its values, where its name does not tell."""
+"""Which column plays which role, going by a sample of its values, where no usual name tells."""
 
 import itertools
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -10,100 +10,106 @@ from tagdrift.posts import arrays, times
 from tagdrift.posts.arrays import Floats, Strings
 from tagdrift.posts.normalise import clock_ms
 from tagdrift.posts.tables import coordinates
-from tagdrift.posts.tables.roles import LOCATIONS, plain
+from tagdrift.posts.tables.roles import AUTHORS, LOCATIONS, POINTS, plain
 from tagdrift.posts.tables.values import present
 
 _MOST = 0.8
 _PLAUSIBLE_MS = 1_136_073_600_000, 2_524_608_000_000  # for a bare number: 2006 to 2050
+_SHORT_IDS_UNTIL_MS = 1_289_000_000_000
 _PEOPLED_LATITUDES = -56, 72
-_AUTHOR = re.compile(
-    r"user|aut[eh]?[ou]+r|screen|handle|account|poster|sender|usuario|nutzer|^uid$|^by$"
+
+# What names suggest.
+_PERSON = "user|aut[eh]?[ou]+r|auteur|screen|handle|account|poster|sender|usuario|nutzer|^uid|^by$"
+_AUTHOR = rf"({_PERSON})(name|id|str|handle|hash|key|number)*$"
+_HOME = "location$|loc$|hometown|ubicaci|standort"
+_LATITUDE, _LONGITUDE = "latit|lat$", "longit|(lon|lng|long)$"
+_LOCATION = rf"{_HOME}|{_LATITUDE}|{_LONGITUDE}|coord|address|county|region|place|^geo|^[xy]$"
+_NOT_THE_POSTS = (
+    "reply|quote|retweet|mention|conversation|thread|parent|collect|retriev|scrap|join|descr|bio"
+    "|url|link|count$|follow|friend|verif|lang|zone|image|source|type$|^to(?!p)"
 )
-_LOCATION = re.compile(
-    r"locat|lugar|coord|latit|longit|address|county|region|place|home|zip|postal|^(lat|lon|lng|loc|geo)|(lat|lon|lng|loc)$|^[xy]$"
-)
-# Words in the name of a column that is about something other than the post itself.
-_OTHER = re.compile(
-    r"reply|quote|retweet|mention|conversation|thread|parent|collect|retriev|scrap|join|descr|bio|url|link|count$|follow|friend|verif|lang|zone|image|source|type$|^to"
-)
+# What values look like.
+_LETTER = r"[^\W\d_]"
+_PROSE = rf"#{_LETTER}|{_LETTER}\S* .*{_LETTER}|[^\x00-\x7f]{{4}}"
+_TOWN_AND_STATE = r"^[A-ZÀ-Þ][\w .'-]{1,30}, ?[A-ZÀ-Þ][^\W\d]+(?:[ .]{1,2}\w+){0,2}$"
+_HANDLE = r"(?i)^(?!true$|false$)(?:@?[a-z_]\w{2,19}|\d{4,19})$"
+_WRITTEN_TIME = r"\d[-/.:]\d\d?[-/.:]\d|\d:\d\d"
 
 
-def fill(
-    roles: dict[str, int], names: Sequence[str], sample: Sequence[Strings], barred: Collection[str]
-) -> None:
+class Column:
+    """A column's name and first values."""
+
+    def __init__(self, index: int, name: str, values: Strings) -> None:
+        self.index, self.name, self.values = index, plain(name), values
+        self._filled = values.filter(arrays.sizes(present(values)) > 0)[:100].to_pylist()
+
+    def named(self, pattern: str) -> bool:
+        return re.search(pattern, self.name) is not None
+
+    def share(self, pattern: str) -> float:
+        """Of the cells that hold anything."""
+        found = re.compile(pattern).search
+        return sum(bool(found(cell[:300])) for cell in self._filled) / max(len(self._filled), 1)
+
+    @property
+    def variety(self) -> float:
+        return len(self.values.unique()) / len(self.values)
+
+    @property
+    def holds_places(self) -> bool:
+        return self.share(_TOWN_AND_STATE) >= 0.2
+
+    @property
+    def holds_authors(self) -> bool:
+        """Handles or account numbers: more varied than languages or labels are."""
+        varied = self.variety > max(0.1, 1 / len(self.values))
+        return varied and self.share(_HANDLE) >= 0.9 and not self.named("id$")
+
+
+def spare(columns: list[Column], roles: dict[str, int], *, of_author: bool = False) -> list[Column]:
+    """Those with no role that are about the post itself, or else also those about its author."""
+    others = _NOT_THE_POSTS if of_author else f"{_NOT_THE_POSTS}|{_PERSON}"
+    return [each for each in columns if each.index not in roles.values() and not each.named(others)]
+
+
+def fill(roles: dict[str, int], columns: list[Column], barred: Collection[str]) -> None:
     """Add to `roles` what the values tell, but for the `barred` roles."""
-    words = list(map(plain, names))
-    sample = list(map(present, sample))
 
-    def free(*, of_author: bool = False) -> dict[int, Strings]:
-        return {
-            index: column
-            for index, column in enumerate(sample)
-            if index not in roles.values()
-            and arrays.content(column)
-            and not _OTHER.search(words[index])
-            and (of_author or not _AUTHOR.search(words[index]))
-        }
+    def offer(role: str, best_first: list[Column]) -> None:
+        if best_first and role not in barred:
+            roles.setdefault(role, best_first[0].index)
 
-    def offer(role: str, candidates: Iterator[int]) -> None:
-        if (
-            role not in roles
-            and role not in barred
-            and (best := next(candidates, None)) is not None
-        ):
-            roles[role] = best
-
-    offer("time", _times(free()))
     if "time" not in roles:
-        return
-    offer("id", _ids(free(), sample[roles["time"]]))
-    if "hashtags" not in roles:
-        offer("text", _texts(free()))
-    if not roles.keys() & {"latitude", "longitude", "lat_lon", "lon_lat"}:
-        located = roles.keys() & LOCATIONS
-        found = _point(
-            {i: c for i, c in free().items() if not located or _LOCATION.search(words[i])}
-        )
-        roles |= {} if found.keys() & set(barred) else found
-    if not roles.keys() & {"author", "author_name"} and "author_name" not in barred:
-        offer(
-            "author",
-            (
-                i
-                for i, c in free(of_author=True).items()
-                if (
-                    _AUTHOR.search(words[i])
-                    and _share(c, r"^@?[^:/]{1,64}$") >= _MOST
-                    and not _are_times(c)
-                    and not _LOCATION.search(words[i])
-                )
-                or (not words[i] and _are_authors(c) and not any(words))
-            ),
-        )
-    if not roles.keys() & LOCATIONS or not any(words):
-        offer("profile", (i for i, c in free(of_author=True).items() if _are_places(c)))
+        offer("time", _times(spare(columns, roles)))
+    if "time" in roles and "id" not in roles:
+        offer("id", _ids(spare(columns, roles), columns[roles["time"]]))
+    if not roles.keys() & {"text", "hashtags"}:
+        offer("text", _texts(spare(columns, roles)))
+    nameless, located = not any(each.name for each in columns), roles.keys() & LOCATIONS
+    if not roles.keys() & POINTS:
+        free = [each for each in spare(columns, roles) if not located or each.named(_LOCATION)]
+        for role, column in _point(free).items():
+            offer(role, [column])
+    if not roles.keys() & AUTHORS and "author_name" not in barred:
+        free = spare(columns, roles, of_author=True)
+        offer("author", [c for c in free if (c.holds_authors if nameless else c.named(_AUTHOR))])
+    free = spare(columns, roles, of_author=True)
+    offer("profile", [each for each in free if each.named(_HOME) and each.share(_LETTER) > 0.5])
+    if nameless or not roles.keys() & LOCATIONS:
+        offer("profile", [each for each in free if each.holds_places])
 
 
-def overlooked(
-    roles: dict[str, int], names: Sequence[str], sample: Sequence[Strings]
-) -> Iterator[tuple[str, int]]:
+def overlooked(roles: dict[str, int], columns: list[Column]) -> Iterator[tuple[str, int]]:
     """Columns with no role that look like the author or a location, and the role that would fit."""
-    for index, column in enumerate(map(present, sample)):
-        word = plain(names[index])
-        if index in roles.values() or _OTHER.search(word) or not arrays.content(column):
-            continue
-        if _LOCATION.search(word) or _are_places(column):
-            if "profile" not in roles and _share(column, r"^{letter}.*{letter}") >= _MOST:
-                yield "profile", index
-            elif (
-                not roles.keys() & {"latitude", "lat_lon", "lon_lat"}
-                and _share(column, r"\d\.\d") >= _MOST
-            ):
-                yield ("longitude" if re.search("lon|lng", word) else "latitude"), index
-        elif not roles.keys() & {"author", "author_name"} and (
-            _AUTHOR.search(word) or (_are_authors(column) and not word.endswith("id"))
-        ):
-            yield "author", index
+    for column in spare(columns, roles, of_author=True):
+        if not (column.named(_LOCATION) or column.holds_places):
+            if not roles.keys() & AUTHORS and column.holds_authors:
+                yield "author", column.index
+        elif column.share(_LETTER) >= _MOST:
+            if "profile" not in roles:
+                yield "profile", column.index
+        elif not roles.keys() & POINTS and column.share(r"\d\.\d") >= _MOST:
+            yield "longitude" if column.named(_LONGITUDE) else "latitude", column.index
 
 
 def latitude_first(pair: Floats) -> bool | None:
@@ -114,66 +120,55 @@ def latitude_first(pair: Floats) -> bool | None:
     return None if first == second else bool(first)
 
 
-def _share(column: Strings, pattern: str) -> float:
-    """Of the cells that hold anything."""
-    cells = list(filter(None, column[:100].to_pylist())) or list(filter(None, column.to_pylist()))
-    found = re.compile(pattern.replace("{letter}", r"[^\W\d_]")).search
-    return sum(bool(found(cell[:300])) for cell in cells) / max(len(cells), 1)
-
-
-def _are_times(column: Strings) -> bool:
-    return _share(column, r"\d[-/.:]\d\d?[-/.:]\d|\d:\d\d") >= _MOST
-
-
-def _times(columns: dict[int, Strings]) -> Iterator[int]:
+def _times(columns: list[Column]) -> list[Column]:
     """Written times before bare numbers; then by span, as accounts are older than their posts."""
     ranks = {}
-    for index, column in columns.items():
-        ms = np.maximum(times.read(column, True).ms, times.read(column, False).ms)
-        bare = _share(column, r"^[\d.]+$") == 1 and not _are_times(column)
+    for column in columns:
+        ms = np.maximum(times.read(column.values, True).ms, times.read(column.values, False).ms)
+        bare = column.share(r"^\d+(\.\d+)?$") == 1 and not column.share(r"^20\d{6}$")
         read = (ms >= _PLAUSIBLE_MS[0]) & (ms < _PLAUSIBLE_MS[1]) if bare else ms >= 0
-        if read.mean() >= _MOST and not _share(column, r"^\d{15}"):  # so long a number is an id
-            span = np.ptp(ms[read])
-            ranks[index] = bare, span == 0, span
-    return iter(sorted(ranks, key=ranks.__getitem__))
+        if read.mean() >= _MOST and not column.share(r"^\d{15}"):  # so long a number is an id
+            ranks[column] = bare, np.ptp(ms[read]) == 0, np.ptp(ms[read])
+    return sorted(ranks, key=ranks.__getitem__)
 
 
-def _ids(columns: dict[int, Strings], time: Strings) -> Iterator[int]:
+def _ids(columns: list[Column], time: Column) -> list[Column]:
     """Long numbers that hardly repeat, those first whose clock agrees with the posts' times."""
-    time_ms, ranks = times.read(time, None).ms, {}
-    for index, column in columns.items():
-        fits = (abs(clock_ms(column) - time_ms) < 2 * times.DAY_MS).mean()
-        unique = len(column.unique()) / len(column)
-        early = time_ms.max() < 1_289_000_000_000  # when X's ids were short
-        if fits >= _MOST or (
-            unique > 0.98 and _share(column, r"^\d{9,11}$" if early else r"^\d{17,19}(\.0)?$") == 1
-        ):
-            ranks[index] = -fits, -unique
-    return iter(sorted(ranks, key=ranks.__getitem__))
+    time_ms, ranks = times.read(time.values, None).ms, {}
+    digits = r"^\d{9,11}$" if 0 <= time_ms.max() < _SHORT_IDS_UNTIL_MS else r"^\d{17,19}(\.0)?$"
+    for column in columns:
+        timely = (abs(clock_ms(column.values) - time_ms) < 2 * times.DAY_MS).mean()
+        if timely >= _MOST or (column.variety > 0.98 and column.share(digits) == 1):
+            ranks[column] = -timely, -column.variety
+    return sorted(ranks, key=ranks.__getitem__)
 
 
-def _texts(columns: dict[int, Strings]) -> Iterator[int]:
+def _texts(columns: list[Column]) -> list[Column]:
     ranks = {
-        index: (-_share(column, r"[#@]{letter}"), -arrays.sizes(column).mean())
-        for index, column in columns.items()
-        if _share(column, r"#{letter}|{letter}\S* .*{letter}|[^\x00-\x7f]{4}") > 0.5
-        and not _are_times(column)
-        and not _are_places(column)
+        column: (-column.share(rf"[#@]{_LETTER}"), -arrays.sizes(column.values).mean())
+        for column in columns
+        if column.share(_PROSE) > 0.5
+        and column.share(_WRITTEN_TIME) < _MOST
+        and not column.holds_places
     }
-    return iter(sorted(ranks, key=ranks.__getitem__))
+    return sorted(ranks, key=ranks.__getitem__)
 
 
-def _point(columns: dict[int, Strings]) -> dict[str, int]:
-    """Two neighbouring columns of degrees, or one column of pairs; latitude first if in doubt."""
-    decimal = [index for index, column in columns.items() if _share(column, r"\d[.,]\d") >= _MOST]
-    for left, right in itertools.pairwise(decimal):
-        pair = np.column_stack([coordinates.degrees(columns[at]) for at in (left, right)])
-        if right == left + 1 and _are_degrees(pair):
-            order = 1 if latitude_first(pair) is not False else -1
-            return dict(zip(("latitude", "longitude")[::order], (left, right), strict=True))
-    for index in decimal:
-        if _are_degrees(pair := coordinates.pairs(columns[index])):
-            return {"lat_lon" if latitude_first(pair) is not False else "lon_lat": index}
+def _point(columns: list[Column]) -> dict[str, Column]:
+    """Two columns of degrees, or one column of pairs; latitude first if in doubt."""
+    lat, lon = ([each for each in columns if each.named(name)] for name in (_LATITUDE, _LONGITUDE))
+    if lat and lon and lat[0] is not lon[0]:  # so few posts have a point that a sample may not
+        return {"latitude": lat[0], "longitude": lon[0]}
+    decimal = [column for column in columns if column.share(r"\d[.,]\d") >= _MOST]
+    for both in itertools.pairwise(decimal):
+        pair = np.column_stack([coordinates.degrees(present(each.values)) for each in both])
+        if both[1].index == both[0].index + 1 and _are_degrees(pair):
+            first = latitude_first(pair)
+            in_order = both[0].name != "x" if first is None else first
+            return dict(zip(("latitude", "longitude"), both[:: 1 if in_order else -1], strict=True))
+    for column in decimal:
+        if _are_degrees(pair := coordinates.pairs(column.values)):
+            return {"lon_lat" if latitude_first(pair) is False else "lat_lon": column}
     return {}
 
 
@@ -182,21 +177,3 @@ def _are_degrees(pair: Floats) -> bool:
     size = abs(pair[~np.isnan(pair).any(axis=1)])
     fit = (size.max(axis=1) <= 180) & (size.min(axis=1) <= 90)
     return len(size) > 0 and fit.mean() >= _MOST and size.max() > 5 and (size.max(axis=0) > 1).all()
-
-
-def _are_authors(column: Strings) -> bool:
-    """Handles or account numbers: more varied than languages or labels are."""
-    varied = len(column.unique()) > max(len(column) / 10, 1)
-    handles = _share(column, r"^(?:@?[A-Za-z_]\w{2,19}|\d{4,19})$") >= 0.9
-    return varied and handles and _share(column, r"(?i)^(?:true|false)$") < _MOST
-
-
-def _are_places(column: Strings) -> bool:
-    return (
-        _share(column, r"^[A-ZÀ-Þ][\w .'-]{1,30}, ?[A-ZÀ-Þ][^\W\d]+(?:[ .]{1,2}\w+){0,2}$") >= 0.2
-    )
-
-
-def is_other(name: str) -> bool:
-    """Whether a column is about the author, the collection or another post."""
-    return bool(_OTHER.search(plain(name)) or _AUTHOR.search(plain(name)))

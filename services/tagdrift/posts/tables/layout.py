@@ -13,7 +13,8 @@ from tagdrift.posts import arrays, escapes, ids, times
 from tagdrift.posts.arrays import Strings
 from tagdrift.posts.normalise import clock_ms
 from tagdrift.posts.tables import coordinates, guessing
-from tagdrift.posts.tables.roles import EXPORTERS, LOCATIONS, USUAL_NAMES, Cells, by_name
+from tagdrift.posts.tables.guessing import Column
+from tagdrift.posts.tables.roles import AUTHORS, EXPORTERS, LOCATIONS, USUAL_NAMES, Cells, by_name
 from tagdrift.posts.tables.values import present
 from tagdrift.posts.times import Clock
 
@@ -40,9 +41,7 @@ class Layout(Struct):
     def wanted(self) -> list[int]:
         """The roles' columns; and with no id or author, all others that may tell two rows apart."""
         wanted = list(self.roles.values())
-        if self.roles.keys() & {"author", "author_name"} or (
-            "id" in self.roles and not self.vague_ids
-        ):
+        if self.roles.keys() & (AUTHORS if self.vague_ids else {"id", *AUTHORS}):
             return wanted
         # An unnamed column is a row number, which a copy would not share.
         return wanted + [at for at, name in enumerate(self.names) if name and at not in wanted]
@@ -98,92 +97,73 @@ def infer(
 ) -> Layout:
     """The layout of a table whose first rows are `sample`. It may yet lack roles."""
     exporter, roles = by_name(names, chosen)
-    names = [_UNNAMED.sub("", name) for name in names]
-    layout = Layout(names, exporter, roles, clock)
-    if "text" in roles and (
-        texts := [text for text in sample[roles["text"]][:50].to_pylist() if text]
-    ):
-        layout.json_strings = all(escapes.from_json(text) != text for text in texts)
-    if len(sample[0]):
-        _weigh_names(layout, sample, chosen)
+    layout = Layout([_UNNAMED.sub("", name) for name in names], exporter, roles, clock)
+    if not len(sample[0]):
+        return layout
+    columns = list(map(Column, range(len(names)), layout.names, sample))
+    _weigh_names(layout, columns, chosen)
     if "time" not in roles:
         return layout
+    texts = list(filter(None, sample[roles.get("text", roles["time"])][:50].to_pylist()))
+    layout.json_strings = bool(texts) and all(escapes.from_json(text) != text for text in texts)
+    others = [column for index, column in enumerate(sample) if index != roles.get("country")]
+    layout.namibia = "country" in roles and not any("NA" in column.to_pylist() for column in others)
+
     cells = layout.cells([sample[index] for index in roles.values()])
-    if "id" in roles:
-        # A spreadsheet leaves 5.57854E+17, or 557854123456789000.
+    if "id" in roles:  # a spreadsheet leaves 5.57854E+17, or 557854123456789000
         rounded = arrays.matching(cells["id"], rf"{ids.ROUNDED}|^\d{{15}}0+$")
         layout.vague_ids = len(rounded) > 1 and bool(rounded.all())
-    others = [column for index, column in enumerate(sample) if index != roles.get("country")]
-    layout.namibia = not any(pc.any(pc.equal(column, "NA")).as_py() for column in others)
-    _settle_zone(layout, cells, sample)
-    if not roles.keys() & {"author", "author_name"}:
+    _settle_zone(layout, cells, columns)
+    if not roles.keys() & AUTHORS:
         layout.remarks.append(NO_AUTHOR)
-    unused = [
-        f"--column {role}={layout.label(index)}"
-        for role, index in guessing.overlooked(roles, names, sample)
-        if role not in chosen
-    ]
-    if unused:
-        layout.remarks.append(f"not used, unless you pass {' or '.join(unused[:4])}")
+    unused = [(role, at) for role, at in guessing.overlooked(roles, columns) if role not in chosen]
+    if flags := " or ".join(f"--column {role}={layout.label(at)}" for role, at in unused[:4]):
+        layout.remarks.append(f"not used, unless you pass {flags}")
     return layout
 
 
-def _weigh_names(layout: Layout, sample: Sequence[Strings], chosen: Mapping[str, str]) -> None:
+def _weigh_names(layout: Layout, columns: list[Column], chosen: Mapping[str, str]) -> None:
     """Let the values overrule a misleading name, and fill the roles that no name does."""
     roles = layout.roles
-    for role, other in (("lon_lat", "lat_lon"), ("lat_lon", "lon_lat")):
-        open_to_doubt = role in roles and other not in roles and not chosen.keys() & {role, other}
-        first = open_to_doubt and guessing.latitude_first(coordinates.pairs(sample[roles[role]]))
-        if open_to_doubt and first == (other == "lat_lon"):
-            roles[other] = roles.pop(role)
+    pairs = {role: columns[roles[role]] for role in roles.keys() & {"lat_lon", "lon_lat"}}
+    if len(pairs) == 1 and not chosen.keys() & {"lat_lon", "lon_lat"}:
+        [(role, column)] = pairs.items()
+        first = guessing.latitude_first(coordinates.pairs(column.values))
+        if first is not None and column.name in ("coordinates", "geo", "point"):
+            roles["lat_lon" if first else "lon_lat"] = roles.pop(role)
     if "id" in roles and "id" not in chosen:
-        key = ids.keys(ids.tidy(sample[roles["id"]]))[0]
+        key = ids.keys(ids.tidy(columns[roles["id"]].values))[0]
         layout.numbered = bool(key[0] <= 3 and (np.diff(key) == 1).all())
     row_numbers = roles.pop("id") if layout.numbered else None
-    guessing.fill(roles, layout.names, sample, barred=chosen.keys())
-    layout.numbered &= "id" not in roles
+    guessing.fill(roles, columns, barred=chosen.keys())
     if row_numbers is not None:
-        roles.setdefault("id", row_numbers)
+        layout.numbered = roles.setdefault("id", row_numbers) == row_numbers
 
 
-def _settle_zone(layout: Layout, cells: Cells, sample: Sequence[Strings]) -> None:
+def _settle_zone(layout: Layout, cells: Cells, columns: list[Column]) -> None:
     """For times that state no zone, look to the other columns, the ids and the exporter."""
     roles, clock = layout.roles, layout.clock
-    habit = EXPORTERS[layout.exporter].utc and not clock.stated
-    in_utc = habit or re.search("(?i)utc|gmt", layout.names[roles["time"]])
-    orders = (True, False) if clock.day_first is None else (clock.day_first,)
-    walls = [times.read(cells["time"], day_first) for day_first in orders]
-    if in_utc:
+    by_habit = EXPORTERS[layout.exporter].utc and not clock.stated
+    if in_utc := by_habit or columns[roles["time"]].named("utc|gmt"):
         layout.clock = replace(clock, timezone="UTC")
-    if not any((wall.zoneless & (wall.ms >= 0)).any() for wall in walls):
+    orders = (True, False) if clock.day_first is None else (clock.day_first,)
+    walls = {day_first: times.read(cells["time"], day_first) for day_first in orders}
+    if not any((wall.zoneless & (wall.ms >= 0)).any() for wall in walls.values()):
         return
 
     def agreeing(true_ms: times.Numbers) -> list[bool]:
-        return [
-            order
-            for order, wall in zip(orders, walls, strict=True)
-            if times.settle(wall, true_ms)[1].mean() >= 0.8
-        ]
+        return [order for order in orders if times.settle(walls[order], true_ms)[1].mean() >= 0.8]
 
-    for index, column in enumerate(sample):
-        spare = index not in roles.values() or index == roles.get("time_of_day")
-        if (
-            spare
-            and 9 <= arrays.sizes(column).max() <= 40
-            and b"1" in arrays.content(column)
-            and not guessing.is_other(layout.names[index])
-        ):
-            other = times.read(column, None)
+    for column in guessing.spare(columns, {r: at for r, at in roles.items() if r != "time_of_day"}):
+        if column.share(r"^\d{10}|\d:\d\d") > 0.5:
+            other = times.read(column.values, None)
             if agreeing(np.where(other.zoneless, -1, other.ms)):
-                roles["time"] = index
+                roles["time"] = column.index
                 roles.pop("time_of_day", None)
                 return
     fitting = agreeing(clock_ms(cells["id"])) if "id" in roles else []
     day_first = fitting[0] if len(fitting) == 1 else clock.day_first
     layout.clock = replace(layout.clock, day_first=day_first, trust_ids=bool(fitting))
-    if fitting:
-        layout.remarks.append("times state no zone, so the ids settle it")
-    elif not in_utc:
-        layout.remarks.append(
-            f"times state no zone, so they are taken as {clock.timezone} (--input-timezone)"
-        )
+    if fitting or not in_utc:
+        how = "the ids settle it" if fitting else f"{clock.timezone} is taken (--input-timezone)"
+        layout.remarks.append(f"times state no zone, so {how}")

@@ -55,18 +55,9 @@ USUAL_NAMES = {
     "country": "country_code country",
     "utc_offset": "",
 }
-LOCATIONS = {
-    "latitude",
-    "lat_lon",
-    "lon_lat",
-    "place",
-    "place_box",
-    "profile",
-    "city",
-    "state",
-    "country",
-}
-
+AUTHORS = {"author", "author_name"}
+POINTS = {"latitude", "longitude", "lat_lon", "lon_lat"}
+LOCATIONS = POINTS | {"place", "place_box", "profile", "city", "state", "country"}
 # GeoJSON, X's download and its web client put a post inside a field. Its names are the same.
 _WRAPPER = re.compile(r"(?:(?:properties|tweet|data|legacy)\.)+")
 
