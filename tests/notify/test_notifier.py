@@ -2,6 +2,7 @@
 
 import json
 import logging
+import signal
 import subprocess
 import sys
 import threading
@@ -140,3 +141,21 @@ def test_a_kill_repeats_only_the_message_in_flight_and_no_log_holds_the_url(
     assert receiver.ids() == ["a", "b", "b", "c"]
     assert "delivered alert a" in [json.loads(line)["message"] for line in log.splitlines()]
     assert "s3cr3t" not in log
+
+
+def test_a_message_whose_commit_failed_is_not_sent_again(
+    publish, running, receiver, kafka, caplog, monkeypatch
+):
+    monkeypatch.setattr(subscription, "_TIMEOUT_MS", 1500)
+    monkeypatch.setattr(notifier, "KAFKA_RETRY_S", 0.1)
+    with running(receiver.url()):
+        pass
+    publish(alert("a"), alert("b"))
+    receiver.script.append(lambda: kafka.process.send_signal(signal.SIGSTOP))
+    with running(receiver.url(), notify_every_alert=True):
+        try:
+            wait_until(lambda: receiver.taken and "trying again" in caplog.text)
+        finally:
+            kafka.process.send_signal(signal.SIGCONT)
+        wait_until(lambda: "b" in receiver.ids())
+    assert receiver.ids() == ["a", "b"]
