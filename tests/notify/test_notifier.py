@@ -15,6 +15,7 @@ from tagdrift import broker, notify
 from tagdrift.errors import TagdriftError
 from tagdrift.notify import notifier, subscription
 from tagdrift.settings.notifying import Notifying
+from tagdrift.settings.stream import Membership
 from tests.notify.alerts import alert, of_schema_1
 from tests.notify.receivers import TOKEN, Receiver
 from tests.servers.process import wait_until
@@ -51,7 +52,7 @@ def running(connection, caplog):
         stop, settings = threading.Event(), Notifying(notify_to=url, **settings)
         caplog.clear()
         with ThreadPoolExecutor() as pool:
-            outcome = pool.submit(notify.notify, connection, settings, stop, skipped)
+            outcome = pool.submit(notify.notify, connection, Membership(), settings, stop, skipped)
             try:
                 wait_until(lambda: "delivering from" in caplog.text or outcome.done())
                 yield outcome
@@ -130,17 +131,25 @@ def test_a_kill_repeats_only_the_message_in_flight_and_no_log_holds_the_url(
         pass
     publish(*(alert(name, story=name) for name in "abc"))
     flags = ["--kafka", connection.kafka, "--namespace", connection.namespace]
-    short_session = "from tagdrift.notify import subscription as s; s._SESSION_MS = 1500"
-    program = f"{short_session}; from tagdrift.cli import main; main()"
-    command = [sys.executable, "-c", program, "notify", "--to", receiver.url(), *flags]
+    flags += ["--session-timeout-s", "2", "--log-level", "debug"]
+    command = [sys.executable, "-m", "tagdrift", "notify", "--to", receiver.url(), *flags]
     receiver.script += [(502, {}, receiver.url().encode()), lambda: None, lambda: process.kill()]
-    with subprocess.Popen([*command, "--log-level", "debug"], stderr=subprocess.PIPE) as process:
-        log = process.communicate()[1].decode()
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            log = process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
     with running(receiver.url()):
         wait_until(lambda: "c" in receiver.ids())
     assert receiver.ids() == ["a", "b", "b", "c"]
     assert "delivered alert a" in [json.loads(line)["message"] for line in log.splitlines()]
     assert "s3cr3t" not in log
+
+
+def test_a_session_timeout_that_kafka_refuses_stops_it(connection, receiver):
+    settings, too_short = Notifying(notify_to=receiver.url()), Membership(session_timeout_s=1)
+    with pytest.raises(TagdriftError, match="bad setting session_timeout_s"):
+        notify.notify(connection, too_short, settings, threading.Event())
 
 
 def test_a_message_whose_commit_failed_is_not_sent_again(

@@ -5,19 +5,23 @@ from tagdrift.errors import TagdriftError
 from tagdrift.settings.connection import Connection
 from tagdrift.settings.monitoring import Monitoring
 from tagdrift.settings.notifying import Notifying
+from tagdrift.settings.stream import Membership
 
 
 @click.command("notify")
 @click.option("--test", is_flag=True, help="Send one sample, and exit. Needs no Kafka.")
 @click.option("--skip", multiple=True, metavar="ID", help="Pass over an alert that was refused.")
 @click.option("--forget", metavar="NAME", help="Take a stopped destination off `status`, and exit.")
-@with_settings(settings=Notifying, connection=Connection, monitoring=Monitoring)
+@with_settings(
+    settings=Notifying, connection=Connection, membership=Membership, monitoring=Monitoring
+)
 def command(
     test: bool,
     skip: tuple[str, ...],
     forget: str | None,
     settings: Notifying,
     connection: Connection,
+    membership: Membership,
     monitoring: Monitoring,
 ) -> None:
     """Deliver alerts to Slack, Discord or any webhook."""
@@ -36,7 +40,7 @@ def command(
     else:
         stop = stop_on_signal()
         log_as_json("notify", monitoring.log_level, [*settings.secrets(), *connection.secrets()])
-        notify.notify(connection, settings, stop, skip)
+        notify.notify(connection, membership, settings, stop, skip)
 
 
 # The prefix keeps these settings apart from other commands' in one file. Here it can be left out.

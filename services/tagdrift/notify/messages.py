@@ -11,7 +11,9 @@ from tagdrift.notify.notice import Notice, Place
 
 MAX_CHARACTERS = 700  # escaped, and with the link, this fits in Discord's 2,000
 _NAMED = 5
-_DISCORD_MARKUP = re.compile(r"[\\*_~`|<>\[\]@]|:(?![\d\s])|^#(?=#*\s)|^[-+]|(?<=\d)\.(?=\s)", re.MULTILINE)
+_DISCORD_MARKUP = re.compile(
+    r"[\\*_~`|<>\[\]@]|:(?![\d\s])|^#(?=#*\s)|^[-+]|(?<=\d)\.(?=\s)", re.MULTILINE
+)
 _DISCORD_NO_EMBEDS = 1 << 2
 
 

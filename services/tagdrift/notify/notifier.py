@@ -7,7 +7,7 @@ from contextlib import closing
 from threading import Event
 from typing import Any
 
-from kafka.errors import AuthorizationError, KafkaError
+from kafka.errors import AuthorizationError, InvalidSessionTimeoutError, KafkaError
 
 from tagdrift import broker
 from tagdrift.errors import TagdriftError, UnavailableError
@@ -22,6 +22,8 @@ from tagdrift.notify.subscription import Subscription
 from tagdrift.notify.webhook import RefusedError, TryAgainError, Webhook
 from tagdrift.settings.connection import Connection
 from tagdrift.settings.notifying import Notifying
+from tagdrift.settings.stream import Membership
+from tagdrift.stream.service import SessionRefusedError
 
 log = logging.getLogger(__name__)
 
@@ -34,21 +36,28 @@ _CHATS = {"slack": messages.for_slack, "discord": messages.for_discord}
 
 
 def notify(
-    connection: Connection, settings: Notifying, stop: Event, skipped: Collection[str] = ()
+    connection: Connection,
+    membership: Membership,
+    settings: Notifying,
+    stop: Event,
+    skipped: Collection[str] = (),
 ) -> None:
     """Runs until it is told to stop, or the receiver refuses for good."""
     notifier = Notifier(settings, skipped)
     broker.ensure_topics(connection)
+    group = group_of(connection, settings.destination())
     with broker.reaching_kafka(connection):
-        subscription = Subscription(connection, group_of(connection, settings.destination()))
+        subscription = Subscription(connection, membership, group)
     log.info("started for destination %s", settings.destination())
     with closing(subscription):
         while not stop.is_set():
             try:
                 stop.wait(notifier.step(subscription))
+            except InvalidSessionTimeoutError:
+                raise SessionRefusedError(membership) from None
+            except AuthorizationError as error:
+                raise TagdriftError(f"Kafka at {connection.kafka} refused: {error}") from None
             except (KafkaError, UnavailableError) as error:
-                if isinstance(error, AuthorizationError):
-                    raise TagdriftError(f"Kafka at {connection.kafka} refused: {error}") from None
                 log.warning("Kafka at %s: %s; trying again", connection.kafka, error)
                 subscription.close()
                 stop.wait(KAFKA_RETRY_S)

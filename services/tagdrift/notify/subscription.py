@@ -11,21 +11,22 @@ from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition
 from tagdrift.broker import Topics, consumer
 from tagdrift.monitor.destinations import Note
 from tagdrift.settings.connection import Connection
+from tagdrift.settings.stream import Membership
 from tagdrift.stream.service import now_ms
 
 log = logging.getLogger(__name__)
 
 _TIMEOUT_MS = 10_000
-_SESSION_MS = 10_000  # after a kill, a successor waits this long
 _CHECK_S = 5
 
 
 class Subscription(ConsumerRebalanceListener):
     """After any Kafka error, `close` it. It then connects again when it is next used."""
 
-    def __init__(self, connection: Connection, group: str) -> None:
+    def __init__(self, connection: Connection, membership: Membership, group: str) -> None:
         self.stories: dict[TopicPartition, str] = {}  # as last committed with each offset
         self._connection, self._group = connection, group
+        self._session_ms = int(membership.session_timeout_s * 1000)
         self._topic = Topics(connection.namespace).alerts
         self._waiting: deque[Any] = deque()
         self._is_loaded = False
@@ -77,8 +78,8 @@ class Subscription(ConsumerRebalanceListener):
         return consumer(
             self._connection,
             group_id=self._group,
-            session_timeout_ms=_SESSION_MS,
-            heartbeat_interval_ms=1000,
+            session_timeout_ms=self._session_ms,
+            heartbeat_interval_ms=min(self._session_ms // 4, 1000),
             fetch_max_wait_ms=200,
         )
 
