@@ -1,85 +1,136 @@
-"""The scan: did any zone's share of a hashtag change by more than sampling noise?
+"""The scan: did any zone's share of a topic change by more than sampling noise?
 
-If nothing moved, then given the two days' totals and a zone's own, the number of its authors who
-fall on the second day is hypergeometric. Every zone is tested, and Bonferroni's rule pays for
+If nothing moved, then given the two windows' totals and a zone's own, the number of its authors
+who fall in the second is hypergeometric. Every zone is tested, and Bonferroni's rule pays for
 the search (after Kulldorff's spatial scan statistic, without its Monte Carlo step).
 """
 
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from tagdrift.geo import load_geography
-from tagdrift.movement.counts import Counts
-
-Floats = NDArray[np.float64]
+from tagdrift.geo import Geography
+from tagdrift.movement.counts import Counts, Floats, Nodes
 
 MIN_AUTHORS = 8
 LEAST_P = 1e-300
-_NOTABLE = 0.5
 _WINDOWS_KEPT = 24
+_TOTALS_AT_ONCE = 1 << 17  # so that a block's arrays stay in the processor's cache
+_ZONES_A_LEAF = 16  # about, once neighbours' shared zones are counted once
 
 
 class Scan(NamedTuple):
-    """The zones that differ most between two frames; the others have a p-value near 1."""
+    """The zones that differ most within each pair of frames; the others have a p-value near 1."""
 
-    zone: NDArray[np.intp]
+    pair: Nodes  # ascending
+    zone: Nodes
+    early: Floats
+    late: Floats
     own_log_p: Floats  # two-sided, as if no other zone were tested
     p_value: Floats  # corrected for the search
     change: Floats  # in the zone's share, after minus before
 
+    def take(self, rows: NDArray[Any] | slice) -> "Scan":
+        return Scan._make(column[rows] for column in self)
 
-def scan(before: Counts, after: Counts, *, windows: bool = True) -> Scan:
-    """Test every zone that holds `MIN_AUTHORS` over the two days, but not all the authors."""
-    areas = load_geography().zones
-    size_before, size_after = float(before.sum()), float(after.sum())
-    size = size_before + size_after
-    both = areas.totals(before + after)
-    tested = np.flatnonzero((both >= MIN_AUTHORS) & (both < size))
-    region_tests = int(tested.searchsorted(areas.region_count))
-    if not windows:
-        tested = tested[:region_tests]
-    if not (size_before and size_after and len(tested)):
-        return Scan(tested[:0], both[:0], both[:0], both[:0])
 
-    both, late = both[tested], areas.totals(after)[tested]
-    smaller_side = np.minimum(both, size - both)
-    # Pearson's statistic is cheap, and shows which zones deserve the real tail.
-    excess = late - both * (size_after / size)
-    pearson = excess**2 / (both * (size - both)) * (size**3 / (size_before * size_after))
-    kept = np.flatnonzero(pearson >= min(4, pearson.max() / 2))
-    zone, late, early = tested[kept], late[kept], both[kept] - late[kept]
-    log_p = split_log_p(early, late, size_before, size_after)
+def scan_pair(geography: Geography, before: Counts, after: Counts) -> Scan:
+    """`scan`, of two frames [leaves]."""
+    both = before + 1j * after
+    leaves = np.flatnonzero(before + after)
+    pairs = sparse.csr_array((both[leaves], leaves, [0, len(leaves)]), (1, len(both)))
+    return _scan_block(geography, pairs, 0, 0.5)
+
+
+def scan(
+    geography: Geography, before: sparse.csr_array, after: sparse.csr_array, notable: float = 0.5
+) -> Scan:
+    """Test many pairs [pairs, leaves]: each zone that holds `MIN_AUTHORS`, but not all authors.
+
+    A window is reported only if its p-value is under `notable`.
+    """
+    # As the two parts of a complex number, both frames are summed to zones by one product.
+    pairs = sparse.csr_array(before + 1j * after)
+    totals = np.minimum(np.diff(pairs.indptr) * _ZONES_A_LEAF, geography.zones.count)
+    starts = np.flatnonzero(np.diff(totals.cumsum() // _TOTALS_AT_ONCE, prepend=-1)).tolist() or [0]
+    blocks = [
+        _scan_block(geography, pairs[start:stop], start, notable)
+        for start, stop in zip(starts, [*starts[1:], len(totals)], strict=True)
+    ]
+    return Scan._make(map(np.concatenate, zip(*blocks, strict=True)))
+
+
+def _scan_block(geography: Geography, pairs: sparse.csr_array, first: int, notable: float) -> Scan:
+    count = pairs.shape[0]
+    sizes = pairs @ np.ones(pairs.shape[1], complex)
+    size_before, size_after, size = sizes.real, sizes.imag, sizes.real + sizes.imag
+    totals = pairs @ _membership(geography)
+    both = totals.data.real + totals.data.imag
+    ceiling = np.where((size_before > 0) & (size_after > 0), size, 0)
+    tested = np.flatnonzero((both >= MIN_AUTHORS) & (both < ceiling.repeat(np.diff(totals.indptr))))
+    pair = np.arange(count).repeat(np.diff(tested.searchsorted(totals.indptr)))
+    zone, both, late = totals.indices[tested], both[tested], totals.data.imag[tested]
 
     # Regions and windows each get half of alpha, so many windows do not drown a few regions.
     # Windows share theirs by size, since a wide destination is what they are for.
-    families = 1 + (0 < region_tests < len(tested))
-    window_tests = smaller_side[region_tests:].sum() / smaller_side[kept]
-    tests = families * np.where(kept < region_tests, region_tests, window_tests)
-    p_value = (np.exp(log_p) * tests).clip(LEAST_P, 1)
-    found = Scan(zone, log_p, p_value, late / size_after - early / size_before)
-    rows = np.concatenate([np.flatnonzero(kept < region_tests), _windows(found, before, after)])
-    return Scan._make(column[rows] for column in found)
+    rest = size[pair] - both
+    window_weight = np.minimum(both, rest) * (zone >= geography.zones.region_count)
+    window_tests = np.bincount(pair, window_weight, count)
+    region_tests = np.bincount(pair, window_weight == 0, count)
+    families = 1 + ((region_tests > 0) & (window_tests > 0))
+
+    # Pearson's statistic is cheap, and shows which zones deserve the real tail.
+    late_share = size_after / np.maximum(size, 1)
+    excess = late - both * late_share[pair]
+    variance = late_share * (1 - late_share) / np.maximum(size, 1)
+    pearson = excess**2 / (both * rest * variance[pair])
+    largest = np.zeros(count)
+    np.maximum.at(largest, pair, pearson)
+    kept = np.flatnonzero(pearson >= np.minimum(4, largest / 2)[pair])
+    kept = kept[np.lexsort((zone[kept], pair[kept]))]
+    pair, zone, late, weight = pair[kept], zone[kept], late[kept], window_weight[kept]
+    early = both[kept] - late
+
+    log_p = split_log_p(early, late, size_before[pair], size_after[pair])
+    tests = np.where(weight > 0, window_tests[pair] / np.maximum(weight, 1e-9), region_tests[pair])
+    p_value = (np.exp(log_p) * families[pair] * tests).clip(LEAST_P, 1)
+    change = late / size_after[pair] - early / size_before[pair]
+    found = Scan(pair + first, zone.astype(np.intp), early, late, log_p, p_value, change)
+
+    reported = weight == 0
+    windows = np.flatnonzero(~reported & (p_value < notable))
+    for rows in np.split(windows, np.flatnonzero(np.diff(pair[windows])) + 1):
+        if len(rows):
+            own = slice(*pairs.indptr[pair[rows[0]] :][:2])
+            authors = pairs.data[own].real + pairs.data[own].imag
+            frame = np.bincount(pairs.indices[own], authors, pairs.shape[1])
+            reported[_telling_windows(geography, found, rows, frame)] = True
+    return found.take(reported)
 
 
-def _windows(found: Scan, before: Counts, after: Counts) -> NDArray[np.intp]:
-    """The rows of the most telling windows that straddle a state line.
+def _telling_windows(geography: Geography, found: Scan, rows: Nodes, frame: Floats) -> Nodes:
+    """Of one pair's windows, the surest and the largest, if they straddle an area's border.
 
     Within one state, a change that no county or metro area shows has no "from" and "to" to tell.
     """
-    rows = np.flatnonzero(
-        (found.zone >= load_geography().zones.region_count) & (found.p_value < _NOTABLE)
-    )
-    if not len(rows):
-        return rows
     surest = np.argsort(found.own_log_p[rows], kind="stable")[:_WINDOWS_KEPT]
     largest = np.argsort(-np.abs(found.change[rows]), kind="stable")[:_WINDOWS_KEPT]
     rows = rows[np.union1d(surest, largest)]
-    return rows[load_geography().zones.straddles(found.zone[rows], before + after)]
+    return rows[geography.zones.straddles(found.zone[rows], frame)]
 
 
-def split_log_p(early: Floats, late: Floats, size_before: float, size_after: float) -> Floats:
+@lru_cache(maxsize=4)
+def _membership(geography: Geography) -> sparse.csr_array:
+    """[leaves, zones]. "Somewhere in Texas" is no place to move to, and so no zone."""
+    is_zone = np.ones(geography.zones.count, complex)
+    is_zone[geography.tree.exact_count : geography.tree.leaf_count] = 0
+    return sparse.csr_array(geography.zones.membership @ sparse.diags_array(is_zone))
+
+
+def split_log_p(early: Any, late: Any, size_before: Any, size_after: Any) -> Floats:
     """Log of the two-sided hypergeometric p of zones that hold `early`, then `late` authors.
 
     Successive terms of a tail shrink by a falling ratio, so a geometric series bounds it from
@@ -87,9 +138,9 @@ def split_log_p(early: Floats, late: Floats, size_before: float, size_after: flo
     """
     both, size = early + late, size_before + size_after
     rest_early, rest_late = size_before - early, size_after - late
-    factorials = _log_factorial(np.array([both, size - both, early, late, rest_early, rest_late]))
-    days = _log_factorial(np.array([size_before, size_after, size]))
-    log_mass = _SIGNS @ factorials + (days[0] + days[1] - days[2])
+    log_mass = sum(map(_log_factorial, (both, size - both, size_before, size_after))) - sum(
+        map(_log_factorial, (early, late, rest_early, rest_late, size))
+    )
     ratio = np.minimum(
         early * rest_late / ((late + 1) * (rest_early + 1)),
         late * rest_early / ((early + 1) * (rest_late + 1)),
@@ -97,10 +148,7 @@ def split_log_p(early: Floats, late: Floats, size_before: float, size_after: flo
     return np.minimum(log_mass + np.log(2 / (1 - ratio)), 0)
 
 
-_SIGNS = np.array([1.0, 1.0, -1.0, -1.0, -1.0, -1.0])
-
-
-def _log_factorial(n: Floats) -> Floats:
+def _log_factorial(n: Any) -> Any:
     """Stirling's series, good to 6e-4 at n = 0; scipy.special is slow to import."""
     x = n + 1
     return (x - 0.5) * np.log(x) - x + (1 / 12 - 1 / (360 * x * x)) / x + 0.9189385332046727

@@ -1,43 +1,70 @@
-"""Takes a shift of the whole stream out of one hashtag's frames.
+"""Takes out of a pair of frames what changed in the capture, and not in the topic.
 
-Where the stream shrank, the first day is thinned to match; where it grew, the second. Nothing is
+Where the stream shrank, the first frame is thinned to match; where it grew, the second. Nothing is
 ever scaled up, so the scan does not see more evidence than there is.
 """
 
-from functools import lru_cache
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tagdrift.geo import load_geography, tree
-from tagdrift.movement.counts import Counts
-from tagdrift.movement.scan import Floats
+from tagdrift.geo import Geography
+from tagdrift.movement.counts import Counts, Floats
 
+Pair = tuple[Counts, Counts]
 # Zones, and what the stream's authors in each were multiplied by. Overlaps multiply.
 Factors = tuple[tuple[int, float], ...]
 
 
-def thin(before: Counts, after: Counts, factors: Factors) -> tuple[Floats, Floats]:
-    """What the stream would have caught of both frames on either day."""
-    level, kept_before = _levels(factors)
-    # Only ratios of factors matter. Call "unchanged" the level that keeps most of this hashtag.
-    kept = (kept_before @ np.bincount(level, before)) * (kept_before.T @ np.bincount(level, after))
-    unchanged = kept.argmax()
-    return before * kept_before[unchanged][level], after * kept_before.T[unchanged][level]
-
-
-def net_of(before: Counts, after: Counts, factors: Factors) -> tuple[Counts, Counts]:
-    """`thin`, in whole authors. Running totals are rounded, so fractions add up in each state."""
-    running = np.rint(np.cumsum(thin(before, after, factors), axis=1)).astype(np.int64)
-    before, after = np.diff(running, prepend=0)
-    return before, after
-
-
-@lru_cache(maxsize=2)
-def _levels(factors: Factors) -> tuple[NDArray[np.intp], Floats]:
-    """Each county's level of factor; and [unchanged level, level], the first day's share kept."""
-    factor = np.ones(tree().leaf_count)
+def by_leaf(geography: Geography, factors: Factors) -> Floats:
+    factor = np.ones(geography.tree.leaf_count)
     for zone, zone_factor in factors:
-        factor[load_geography().zones.leaves(zone)] *= zone_factor
+        factor[geography.zones.leaves(zone)] *= zone_factor
+    return factor
+
+
+def thin(pairs: Sequence[Pair], factor: Floats) -> list[tuple[Floats, Floats]]:
+    """What the stream would have caught of each pair's frames in either window."""
     levels, level = np.unique(factor, return_inverse=True)
-    return level, np.minimum(levels / levels[:, None], 1)
+    kept = np.minimum(levels / levels[:, None], 1)  # of the first frame: [unchanged level, level]
+    thinned = []
+    for before, after in pairs:
+        # Only ratios of factors matter. Call "unchanged" the level that keeps most of this topic.
+        sizes = (kept @ np.bincount(level, before)) * (kept.T @ np.bincount(level, after))
+        unchanged = sizes.argmax()
+        thinned.append((before * kept[unchanged][level], after * kept.T[unchanged][level]))
+    return thinned
+
+
+def net_of(before: Counts, after: Counts, factor: Floats) -> Pair:
+    """`thin`, in whole authors."""
+    [(early, late)] = thin([(before, after)], factor)
+    return rounded(early), rounded(late)
+
+
+def rounded(frame: Floats) -> Counts:
+    """Running totals are rounded, so fractions add up among neighbours."""
+    return np.diff(np.rint(frame.cumsum()).astype(np.int64), prepend=0)
+
+
+def equally_precise(geography: Geography, before: Counts, after: Counts) -> Pair:
+    """The frames, with as large a part of each region's authors coarse in one as in the other.
+
+    So it is no movement when people who said "Houston" begin to say "Texas".
+    """
+    tree = geography.tree
+    occupied = np.flatnonzero((before + after)[tree.exact_count :]) + tree.exact_count
+    if not len(occupied):
+        return before, after
+    frames = np.array([before, after])
+    totals = tree.totals(frames)
+    for coarse in occupied[np.argsort(tree.parent[occupied])].tolist():  # inner regions first
+        sizes = totals[:, tree.parent[coarse]]
+        if sizes.all():
+            precise = 1 - frames[:, coarse] / sizes
+            sharper = int(precise.argmax())
+            if precise[sharper] > precise.min():
+                leaves = np.setdiff1d(tree.leaves(tree.parent[coarse]), [coarse], True)
+                kept = rounded(frames[sharper, leaves] * (precise.min() / precise[sharper]))
+                frames[sharper, leaves], frames[sharper, coarse] = kept, sizes[sharper] - kept.sum()
+    return frames[0], frames[1]

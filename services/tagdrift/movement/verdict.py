@@ -1,80 +1,95 @@
-"""Whether a hashtag moved: the scan, then the two things that can explain a change away."""
+"""Whether a topic moved: the scan, then each thing that can explain a change away."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 
-from tagdrift.movement.counts import Counts
-from tagdrift.movement.scan import Scan, scan
-from tagdrift.movement.thinning import Factors, net_of
-from tagdrift.movement.wobble import usual_wobble
+from tagdrift.geo import Geography
+from tagdrift.movement.counts import Counts, Floats
+from tagdrift.movement.scan import Scan, scan_pair
+from tagdrift.movement.thinning import Pair, equally_precise, net_of
 
-if TYPE_CHECKING:
-    from tagdrift.movement.stream_shift import StreamShift
-
-Reason = Literal["moved", "not_significant", "small_shift", "usual_wobble", "stream_shift"]
-History = Callable[[], Sequence[tuple[Counts, Counts]]]
+Reason = Literal[
+    "moved",
+    "not_significant",
+    "small_shift",
+    "precision",
+    "stream_shift",
+    "usual_wobble",
+    "clock",
+    "no_rise",
+]
+Check = tuple[Reason, Callable[[Pair, Scan], NDArray[np.bool_]]]
+"""What might explain a change, and the function that says in which zones it does not."""
 
 # A change of exactly `min_shift` alerts, however its two shares were rounded.
 _ROUNDING = 1e-12
 
 
-class Verdict(Struct, frozen=True):
+class Thresholds(NamedTuple):
+    alpha: float
+    min_shift: float
+
+    def passed(self, found: Scan) -> NDArray[np.bool_]:
+        return (found.p_value < self.alpha) & (np.abs(found.change) >= self.min_shift - _ROUNDING)
+
+
+@dataclass(frozen=True)
+class Verdict:
     """`shift` is the largest change of share among the significant zones, or 0 with none."""
 
-    moved: bool
+    reason: Reason
     p_value: float
     shift: float
-    reason: Reason
     zones: tuple[int, ...] = ()  # where it moved most surely
-    stream_factors: Factors = ()  # the stream shift that was taken out before the test
-    whole_stream: bool = False
+    frames: Pair | None = None  # as they were last tested, if that is not as they were given
+    shared: bool = False  # by most topics, as in an outage
+
+    @property
+    def moved(self) -> bool:
+        return self.reason == "moved"
 
 
 def judge(
+    geography: Geography,
     before: Counts,
     after: Counts,
-    *,
-    alpha: float,
-    min_shift: float,
-    history: History = tuple,
-    stream: "StreamShift | None" = None,
+    thresholds: Thresholds,
+    stream_factor: Floats | None = None,
+    checks: Sequence[Check] = (),
 ) -> Verdict:
-    """Decide on two frames. `history` is called only if they would alert without it."""
-    found = scan(before, after)
-    verdict = _read(found, alpha, min_shift)
-    if verdict.moved and stream:
-        before, after = net_of(before, after, stream.factors)
-        found = scan(before, after)
-        bare, verdict = verdict, _read(found, alpha, min_shift, stream.factors)
-        if not verdict.moved:
-            return Verdict(False, bare.p_value, bare.shift, "stream_shift")
-    if verdict.moved and (wobble := usual_wobble(history())):
-        passed = np.flatnonzero((found.p_value < alpha) & _large(found, min_shift))
-        strongest_first = passed[np.argsort(found.own_log_p[passed], kind="stable")]
-        if not any(
-            wobble.p_value(before, after, found.zone[row], found.own_log_p[row]) < alpha
-            for row in strongest_first
-        ):
-            return Verdict(False, verdict.p_value, verdict.shift, "usual_wobble")
-    return verdict
+    """Decide on two frames. `stream_factor` [leaves] is a shift of the stream to take out."""
+    frames = before, after
+    found = scan_pair(geography, *frames)
+    bare = verdict = read(found, thresholds)
+    corrections: list[tuple[Reason, Callable[[Pair], Pair]]] = [
+        ("precision", lambda pair: equally_precise(geography, *pair))
+    ]
+    if stream_factor is not None:
+        corrections.append(("stream_shift", lambda pair: net_of(*pair, stream_factor)))
+    if not bare.moved:
+        return bare
+    for reason, correct in corrections:
+        if not np.array_equal(corrected := correct(frames), frames):
+            frames, found = corrected, scan_pair(geography, *corrected)
+            verdict = replace(read(found, thresholds), frames=frames)
+            if not verdict.moved:
+                return Verdict(reason, bare.p_value, bare.shift)
+    passed = found.take(thresholds.passed(found))
+    for reason, check in checks:
+        passed = passed.take(check(frames, passed))
+        if not len(passed.zone):
+            return Verdict(reason, verdict.p_value, verdict.shift)
+    return replace(verdict, zones=(int(passed.zone[passed.own_log_p.argmin()]),))
 
 
-def _large(found: Scan, min_shift: float) -> NDArray[np.bool_]:
-    return np.abs(found.change) >= min_shift - _ROUNDING
-
-
-def _read(found: Scan, alpha: float, min_shift: float, stream_factors: Factors = ()) -> Verdict:
+def read(found: Scan, thresholds: Thresholds) -> Verdict:
+    """What one pair's scan says by itself."""
     p_value = float(found.p_value.min(initial=1))
-    if p_value >= alpha:
-        return Verdict(False, p_value, 0.0, "not_significant")
-    significant = found.p_value < alpha
-    shift = float(np.abs(found.change[significant]).max())
-    passed = np.flatnonzero(significant & _large(found, min_shift))
-    if not len(passed):
-        return Verdict(False, p_value, shift, "small_shift")
-    zone = int(found.zone[passed[found.own_log_p[passed].argmin()]])
-    return Verdict(True, p_value, shift, "moved", (zone,), stream_factors)
+    if p_value >= thresholds.alpha:
+        return Verdict("not_significant", p_value, 0.0)
+    shift = float(np.abs(found.change[found.p_value < thresholds.alpha]).max())
+    return Verdict("moved" if thresholds.passed(found).any() else "small_shift", p_value, shift)
