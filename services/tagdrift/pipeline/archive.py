@@ -1,193 +1,188 @@
 """The read side of a store: days, frames, scores and alerts."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
-from functools import lru_cache
-from itertools import groupby
-from typing import TypeVar
+from operator import itemgetter
+from typing import Any, TypeVar
 
 import numpy as np
+from cachetools import LRUCache
 from msgspec import structs
 from numpy.typing import NDArray
 
-from tagdrift.geo import tree
-from tagdrift.movement import Counts
+from tagdrift.geo import Geography
+from tagdrift.movement import Pair, Scores
 from tagdrift.pipeline import layout
 from tagdrift.pipeline.alert import Alert
-from tagdrift.pipeline.calendar import ONE_DAY
-from tagdrift.pipeline.folding import fold_mentions
+from tagdrift.pipeline.calendar import ONE_DAY, WHOLE_DAY, Calendar, Period
+from tagdrift.pipeline.folding import fold
 from tagdrift.pipeline.frames import Frame, Frames
-from tagdrift.pipeline.layout import SHARDS, shard_of
+from tagdrift.pipeline.mentions import Mentions
 from tagdrift.pipeline.records import (
     HISTORY_DAYS,
-    STREAM,
-    DayRecord,
+    HourTally,
+    Record,
     Score,
     StoredAlert,
     Tally,
-    to_counts,
+    Told,
 )
 from tagdrift.pipeline.store import Store
+from tagdrift.pipeline.topic import SHARDS, STREAM, Topic
 from tagdrift.settings.rules import Rules
 
 Value = TypeVar("Value")
-Pair = tuple[Counts, Counts]
 
+ALL_SHARDS = range(SHARDS)
+POSTS_SHOWN = 5
 PRIOR_POSTS = 1000  # population weighs as much as this many located posts
-_CACHED_BLOBS = (HISTORY_DAYS + 3) * (2 * SHARDS + 2)
+_CACHE_BYTES = 384 << 20
+_BYTES_UNPACKED = 10  # about, for each byte of a blob other than frames
 
 
-def earlier_days(day: date) -> list[date]:
+def earlier_days(day: date, count: int = HISTORY_DAYS) -> list[date]:
     """The days that count as history, oldest first."""
-    return [day - ONE_DAY * back for back in range(HISTORY_DAYS, 0, -1)]
+    return [day - ONE_DAY * back for back in range(count, 0, -1)]
+
+
+def periods_of(day: date) -> list[Period]:
+    return [Period(day, hour) for hour in range(WHOLE_DAY + 1)]
 
 
 class Archive:
     """Blobs never change once written, so those that were found are cached."""
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
-        self._cached = lru_cache(_CACHED_BLOBS)(self._read)
+    def __init__(self, store: Store, geography: Geography) -> None:
+        self.store, self.geography = store, geography
+        self._cache: LRUCache[object, tuple[Any, int]] = LRUCache(_CACHE_BYTES, itemgetter(1))
 
     def days(self) -> list[date]:
         return self.store.closed_days()
-
-    def tally(self, day: date) -> Tally | None:
-        return self._blob(day, layout.TALLY, _tally)
-
-    def record(self, day: date) -> DayRecord | None:
-        return self._blob(day, layout.RECORD, _record)
 
     def rules(self) -> Rules | None:
         """The settings that the latest day was scored with."""
         return next((r.rules for r in map(self.record, reversed(self.days())) if r), None)
 
-    def sizes(self, day: date, shard: int, min_count: int = 1) -> dict[str, int]:
-        """The size of each of a shard's frames that has at least `min_count`."""
-        tally = self.tally(day)
-        if tally is None or tally.largest[shard] < min_count:
-            return {}
-        found: dict[str, int] = {}
-        for frames in self._frames(day, shard, tail=min_count < layout.TAIL_SIZE):
-            sizes = frames.sizes()
-            enough = np.flatnonzero(sizes >= min_count).tolist()
-            found |= {frames.hashtags[at]: int(sizes[at]) for at in enough}
-        return found
+    def calendar(self, rules: Rules) -> Calendar:
+        return Calendar(rules, self.geography.night_utc_hours)
 
-    def frame(self, hashtag: str, day: date) -> Frame:
-        """A closed day's frame; empty if nobody used the hashtag."""
-        return self.frames_of([hashtag], day).get(hashtag, _EMPTY)
+    def tally(self, day: date) -> Tally | None:
+        return self._value(layout.TALLY, Period(day), STREAM.shard, Tally)
 
-    def frames_of(self, hashtags: Iterable[str], day: date) -> dict[str, Frame]:
-        """The frames of those hashtags that were used, reading no blob twice."""
-        found: dict[str, Frame] = {}
-        for shard, own in groupby(sorted(hashtags, key=shard_of), shard_of):
-            missing = list(own)
-            for frames in self._frames(day, shard, tail=True):
-                found |= {name: frame for name in missing if len((frame := frames[name]).cells)}
-                if not (missing := [name for name in missing if name not in found]):
-                    break
-        return found
+    def hour_tally(self, period: Period) -> HourTally | None:
+        return self._value(layout.TALLY, period, STREAM.shard, HourTally)
 
-    def frames(self, day: date) -> Iterator[tuple[str, Frame]]:
-        """Every hashtag of a closed day, and its frame."""
-        for shard in self._used_shards(day):
-            for frames in self._frames(day, shard, tail=True):
-                yield from ((hashtag, frames[hashtag]) for hashtag in frames.hashtags)
+    def record(self, period: Period | date) -> Record | None:
+        return self._value(layout.RECORD, _period(period), None, Record)
 
-    def open_frame(self, hashtag: str, day: date) -> Frame:
+    def told(self, period: Period) -> Told | None:
+        return self._value(layout.TOLD, period, None, Told)
+
+    def frames(self, period: Period | date, shards: Sequence[int] = ALL_SHARDS) -> Frames:
+        """A period that has been folded on these shards."""
+        period = _period(period)
+
+        def read() -> tuple[Frames, int]:
+            blobs = [layout.blob(layout.FRAMES, period, shard) for shard in shards]
+            stored = list(filter(None, self.store.get(period.day, blobs)))
+            frames = Frames.from_bytes(stored, self.geography.tree.leaf_count)
+            return frames, frames.nbytes
+
+        return self._cached((period, *shards), read)
+
+    def frame(self, topic: Topic, period: Period | date) -> Frame:
+        """Empty if nobody used the topic."""
+        return self.frames(period, [topic.shard])[topic.key]
+
+    def open_frame(self, topic: Topic, day: date) -> Frame:
         """An open day's frame so far."""
-        chunks = self.store.chunks(day, layout.MENTIONS.format(shard_of(hashtag)))
-        folded = fold_mentions(chunks, only=hashtag)
-        return folded.frames[hashtag] if folded else _EMPTY
-
-    def pair(self, hashtag: str | None, day: date) -> Pair:
-        """The day before and the day, on the hours that both cover. None is the whole stream."""
-        record = self.record(day)
-        if record and record.stream and not hashtag:
-            return to_counts(record.stream.before), to_counts(record.stream.after)
-        return self.pair_on(record.hours if record else 0, hashtag or STREAM, day)
-
-    def pair_on(self, hours: int, hashtag: str, day: date) -> Pair:
-        before, after = self.frame(hashtag, day - ONE_DAY), self.frame(hashtag, day)
-        return before.counts(hours), after.counts(hours)
+        mentions, key = Mentions(self.store, self.geography, Period(day)), np.uint64(topic.key)
+        leaf_count = self.geography.tree.leaf_count
+        if not len(mentions.posts.rows):
+            return Frames.from_bytes([], leaf_count)[topic.key]
+        return fold(mentions.of(key.__eq__), mentions.posts, True, leaf_count)[topic.key]
 
     def weights(self, day: date) -> NDArray[np.float64]:
-        """Each county's share of located posts on earlier days, smoothed with population."""
-        population = tree().population[: tree().leaf_count]
+        """Each leaf's share of located posts on earlier days, smoothed with population."""
+        tree = self.geography.tree
+        population = tree.population[: tree.leaf_count]
         posts = population * (PRIOR_POSTS / population.sum())
         for tally in filter(None, map(self.tally, earlier_days(day))):
-            posts += to_counts(tally.by_county)
+            posts += tally.by_leaf.dense(tree.leaf_count)
         return posts / posts.sum()
 
-    def is_scored(self, day: date, shard: int) -> bool:
-        return self.store.get(day, layout.SCORES.format(shard)) is not None
+    def scores(self, day: date, shards: Iterable[int] = ALL_SHARDS) -> list[Score]:
+        """The topics that were compared with the day before, by kind and name."""
+        told = self.told(Period(day))
+        reasons = {s.topic: s.reason for s in (told.sightings if told else ()) if s.span == "day"}
+        scores = []
+        for shard in shards:
+            measures = self.measures(day, shard)
+            for score in self._value(layout.SCORES, Period(day), shard, list[Score]) or ():
+                reason, measured = reasons.get(score.topic, score.reason), measures.get(score.topic)
+                scores.append(structs.replace(score, reason=reason, scores=measured))
+        return sorted(scores, key=lambda score: score.topic)
 
-    def score(self, hashtag: str, day: date) -> Score | None:
-        return self._scores(day, shard_of(hashtag)).get(hashtag)
+    def measures(self, day: date, shard: int) -> dict[Topic, Scores]:
+        kind = list[tuple[Topic, Scores]]
+        return self._value(layout.MEASURES, Period(day), shard, kind, dict) or {}
 
-    def scores(self, day: date) -> list[Score]:
-        """The day's scored hashtags, by name. A stream shift is the row named `STREAM`."""
-        scores = [s for shard in self._used_shards(day) for s in self._scores(day, shard).values()]
-        return sorted(scores, key=lambda score: score.hashtag)
+    def stored_alerts(self, day: date) -> list[tuple[Period, StoredAlert]]:
+        """Those of an open or closed day, in the order in which they were published."""
+        periods = periods_of(day)
+        stored = self.store.get(day, [layout.blob(layout.ALERTS, period) for period in periods])
+        return [
+            (period, alert)
+            for period, data in zip(periods, stored, strict=True)
+            for alert in (layout.unpack(data, list[StoredAlert]) if data else ())
+        ]
 
     def alerts(self, day: date) -> list[Alert]:
-        """The day's alerts by hashtag, with post text while it lives, and no deleted post."""
-        alerts = []
-        for shard in self._used_shards(day):
-            if data := self.store.get(day, layout.ALERTS.format(shard)):
-                [shown] = self.store.texts(day, [layout.SHOWN.format(shard)])
-                texts = layout.unpack(shown, dict[str, str]) if shown else {}
-                alerts += [self._shown(s, texts) for s in layout.unpack(data, list[StoredAlert])]
-        return sorted(alerts, key=lambda alert: alert.hashtag or STREAM)
+        """`stored_alerts`, with post text while it lives, and no deleted post."""
+        stored = self.stored_alerts(day)
+        names = list({layout.name(layout.SHOWN, period) for period, _ in stored})
+        texts: dict[str, str] = {}
+        for shown in filter(None, self.store.texts(day, names) if names else ()):
+            texts |= layout.unpack(shown, dict[str, str])
+        return [self.shown(alert, texts) for _, alert in stored]
 
-    def _shown(self, stored: StoredAlert, texts: dict[str, str]) -> Alert:
+    def shown(self, stored: StoredAlert, texts: dict[str, str]) -> Alert:
         posts = zip(stored.alert.posts, self.store.deleted(stored.post_keys), strict=True)
         kept = [structs.replace(post, text=texts.get(post.id)) for post, gone in posts if not gone]
-        return structs.replace(stored.alert, posts=kept)
+        return structs.replace(stored.alert, posts=kept[:POSTS_SHOWN])
 
-    def _used_shards(self, day: date) -> list[int]:
-        tally = self.tally(day)
-        largest = tally.largest if tally else []
-        return [shard for shard, size in enumerate(largest) if size or shard == shard_of(STREAM)]
+    def pairs(self, day: date) -> dict[str, Pair]:
+        """The two frames of each of a day's alerts, by its id, as `count` counts them."""
+        leaf_count = self.geography.tree.leaf_count
+        return {
+            stored.alert.id: (stored.frames[0].dense(leaf_count), stored.frames[1].dense(leaf_count))
+            for _, stored in self.stored_alerts(day)
+        }
 
-    def _scores(self, day: date, shard: int) -> dict[str, Score]:
-        return self._blob(day, layout.SCORES.format(shard), _scores) or {}
+    def _value(
+        self,
+        what: str,
+        period: Period,
+        shard: int | None,
+        kind: Any,
+        convert: Callable[[Any], Any] = lambda value: value,
+    ) -> Any:
+        def read() -> tuple[Any, int]:
+            [data] = self.store.get(period.day, [layout.blob(what, period, shard)])
+            if data is None:
+                return None, 0
+            return convert(layout.unpack(data, kind)), _BYTES_UNPACKED * len(data) + 10_000
 
-    def _frames(self, day: date, shard: int, *, tail: bool) -> Iterator[Frames]:
-        if frames := self._blob(day, layout.FRAMES.format(shard), _frames):
-            yield frames
-        # A tail is large and seldom read twice, so it stays out of the cache.
-        if tail and (data := self.store.get(day, layout.TAIL.format(shard))):
-            yield _frames(data)
+        return self._cached((what, period, shard), read)
 
-    def _blob(self, day: date, name: str, decode: Callable[[bytes], Value]) -> Value | None:
-        try:
-            return self._cached(day, name, decode)  # type: ignore[return-value]
-        except KeyError:  # raised so that it is not cached: the blob may yet be written
-            return None
-
-    def _read(self, day: date, name: str, decode: Callable[[bytes], object]) -> object:
-        data = self.store.get(day, name)
-        if data is None:
-            raise KeyError(name)
-        return decode(data)
-
-
-_EMPTY = Frame(np.empty(0, layout.CELL_ROW))
-
-
-def _tally(data: bytes) -> Tally:
-    return layout.unpack(data, Tally)
+    def _cached(self, key: object, read: Callable[[], tuple[Value, int]]) -> Value:
+        """A size of 0 means that nothing was found, which may yet be written."""
+        if (entry := self._cache.get(key)) is None:
+            entry = read()
+            if 0 < entry[1] < _CACHE_BYTES:
+                self._cache[key] = entry[0], entry[1] + 2000
+        return entry[0]
 
 
-def _record(data: bytes) -> DayRecord:
-    return layout.unpack(data, DayRecord)
-
-
-def _frames(data: bytes) -> Frames:
-    return Frames.from_bytes(data, layout.CELL_ROW)
-
-
-def _scores(data: bytes) -> dict[str, Score]:
-    return {score.hashtag: score for score in layout.unpack(data, list[Score])}
+def _period(period: Period | date) -> Period:
+    return period if isinstance(period, Period) else Period(period)

@@ -15,6 +15,7 @@ from tagdrift.pipeline import runs
 from tagdrift.pipeline.calendar import DAY_MINUTES, MINUTE_MS, Calendar
 
 SILENCE_POSTS = 50
+_STRAY_SHARE = 0.05  # a day with less than this of the days compared holds only strays
 # An hour that lost only some minutes is kept, unless the other day has this much in them.
 NOTICEABLE_POSTS = 10
 NOTICEABLE_SHARE = 0.1
@@ -24,7 +25,7 @@ Minutes = NDArray[np.bool_]
 
 @dataclass(frozen=True, slots=True)
 class Capture:
-    """What the stream delivered on one day, minute by minute on the local clock."""
+    """What the stream delivered on one day, minute by minute from its start."""
 
     posts: NDArray[np.int64]
     in_gap: Minutes
@@ -52,11 +53,19 @@ def minutes_in(
     return in_gap
 
 
-def common_hours(before: Capture, after: Capture, history: Sequence[Capture]) -> int:
-    """A mask of the hours that both days cover. `history` is what came before `after`."""
-    hourly = np.sort([_by_hour(day.posts) for day in history or [before]], axis=0)
+def common_hours(
+    before: Capture, after: Capture, earlier: Sequence[Capture], between: Sequence[Capture] = ()
+) -> int:
+    """A mask of the hours that both days cover, given the days `earlier` than both and `between`."""
+    least = _STRAY_SHARE * min(before.posts.sum(), after.posts.sum())
+    earlier, between = ([d for d in days if d.posts.sum() >= least] for days in (earlier, between))
+    if not earlier:
+        # A capture begins with its first post, also when it resumes after a long break.
+        before = Capture(before.posts, before.in_gap | (before.posts.cumsum() == 0))
+    history = [*earlier, before, *between]
+    hourly = np.sort([_by_hour(day.posts) for day in history], axis=0)
     usual = hourly[(len(hourly) - 1) // 2]
-    usual_total = np.quantile([day.posts.sum() for day in history or [before]], 0.5, method="lower")
+    usual_total = sorted(day.posts.sum() for day in history)[(len(history) - 1) // 2]
     missing, damaged = np.zeros((2, 24), bool)
     for day, other in ((before, after), (after, before)):
         others = _by_hour(other.posts)

@@ -1,97 +1,99 @@
-"""Folds a day's chunks into frames. Duplicates, order and batching all vanish here."""
+"""The first step: folds a period's chunks into frames. Duplicates, order and batching vanish."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import chain, count
+from collections.abc import Sequence
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from tagdrift.pipeline import layout, runs
-from tagdrift.pipeline.frames import Frames, Grouped
+from tagdrift.geo import METHODS, Geography
+from tagdrift.pipeline import coverage, layout, runs
+from tagdrift.pipeline.calendar import DAY_MINUTES, Calendar, Period
+from tagdrift.pipeline.frames import Frames
+from tagdrift.pipeline.mentions import Mentioned, Mentions, PostTable
+from tagdrift.pipeline.records import HourTally, Sparse, Tally
+from tagdrift.pipeline.store import Store
+from tagdrift.pipeline.topic import KINDS, SHARDS, kinds_of, shards_of
+from tagdrift.pipeline.tracking import Tracking
 
-_decode_mentions = msgspec.msgpack.Decoder(layout.Mentions).decode
+# A word that fewer voices use is as good as a piece of their text, so only its hash is kept.
+_NAMED_SIZE = 3
+_POSTS_A_PASS = 1_000_000  # past this, the shards are folded a few at a time
 
 
-@dataclass(frozen=True, slots=True)
-class Folded:
-    frames: Frames
-    witnesses: Grouped  # the post that placed each author, and no longer who the author was
-    text_names: list[str]  # what a witness's `text` indexes
+def passes(mentions: Mentions, shards: Sequence[int]) -> list[Sequence[int]]:
+    """The shards in groups whose mentions fit in memory together."""
+    size = max(SHARDS * _POSTS_A_PASS // max(len(mentions.posts.rows), 1), 1)
+    return [shards[start : start + size] for start in range(0, len(shards), size)]
 
 
-def fold_mentions(stored: Iterable[bytes], only: str | None = None) -> Folded | None:
-    """Each author counts once, at the county of their earliest post; ties go by id, then county."""
-    chunks = [_decode_mentions(data) for data in stored]
-    if only is not None:
-        chunks = [_narrow(chunk, only) for chunk in chunks if only in chunk.hashtags]
-    if not chunks:
-        return None
-    listed = list(chain.from_iterable(chunk.hashtags for chunk in chunks))
-    hashtags = sorted(set(listed))
-    number = dict(zip(hashtags, count()))
-    hashtag = np.repeat(
-        np.fromiter(map(number.__getitem__, listed), np.uint64, len(listed)),
-        np.frombuffer(b"".join(chunk.lengths for chunk in chunks), layout.COUNT),
+def fold_shards(mentions: Mentions, shards: Sequence[int], leaf_count: int) -> dict[int, Frames]:
+    """The frames of each of these shards that has any."""
+    wanted = np.zeros(SHARDS, bool)
+    wanted[list(shards)] = True
+    mentioned = mentions.of(lambda keys: wanted[shards_of(keys)])
+    frames = fold(mentioned, mentions.posts, mentions.period.is_day, leaf_count)
+    return {shard: frames.part(rows) for shard, rows in runs.slices(shards_of(frames.keys))}
+
+
+def fold(mentioned: Mentioned, posts: PostTable, whole_day: bool, leaf_count: int) -> Frames:
+    """Each voice counts once for a topic, at the leaf of its earliest post."""
+    begins = runs.starts(mentioned.topic, posts.voice[mentioned.post])
+    columns = [mentioned.topic[begins], posts.leaf[mentioned.post[begins]]]
+    if whole_day:
+        columns.append(np.bitwise_or.reduceat((1 << posts.hour)[mentioned.post], begins))
+    columns = runs.sort(*columns)
+    cells = runs.starts(*columns)
+    topic, leaf, *hours = (column[cells] for column in columns)
+    count = runs.lengths(cells, len(begins))
+
+    named = np.bincount(topic, count) >= _NAMED_SIZE
+    if whole_day:
+        named |= kinds_of(mentioned.keys) != KINDS.index("word")
+    names = np.full(len(named), b"", object)
+    names[named] = mentioned.names.take(np.flatnonzero(named)).to_pylist()
+    stored = np.bincount(topic), leaf, hours[0] if hours else leaf[:0], count
+    lengths, leaf, hours, count = (column.astype(layout.COUNT) for column in stored)
+    joined = b"\n".join([*names.tolist(), b""])
+    return Frames(mentioned.keys, joined, lengths, leaf, hours, count, leaf_count)
+
+
+def tally(
+    store: Store, geography: Geography, calendar: Calendar, mentions: Mentions, tracking: Tracking
+) -> Tally | HourTally:
+    """What the whole stream delivered in the period."""
+    period = mentions.period
+    gaps = _gaps(store, period)
+    start_ms, end_ms = calendar.start_ms(period.day), calendar.end_ms(period.day)
+    in_gap = coverage.minutes_in(gaps, calendar, start_ms, end_ms)
+    if not period.is_day:
+        hours = layout.window_hours(period)
+        lost = in_gap[60 * hours.start : 60 * hours.stop].mean()
+        return HourTally(tracking, bool((mentions.posts.hour == period.hour).any()), float(lost))
+    posts, duplicates = _distinct(mentions.arrivals())
+    methods = np.bincount(posts["method"], minlength=len(METHODS)).tolist()
+    return Tally(
+        tracking=tracking,
+        methods=dict(zip(METHODS, methods, strict=True)),
+        duplicates=duplicates,
+        by_leaf=Sparse.of(np.bincount(posts["leaf"] + 1, minlength=geography.tree.leaf_count)[1:]),
+        by_minute=np.bincount(posts["minute"], minlength=DAY_MINUTES).astype("<u4").tobytes(),
+        in_gap=in_gap.tobytes(),
+        gapped=bool(gaps),
     )
-    rows = np.frombuffer(b"".join(chunk.rows for chunk in chunks), layout.MENTION_ROW)
-    chunk_sizes = [len(chunk.rows) // rows.itemsize for chunk in chunks]
-    text = np.repeat(np.arange(len(chunks), dtype=np.uint32), chunk_sizes)
-
-    # One sort does it: the hashtag in the high bits, the author's hash in the rest.
-    author = runs.scramble(rows["author"])
-    order = _order_by(hashtag, author)
-    rows, hashtag, text, author = rows.take(order), hashtag[order], text[order], author[order]
-    begins = runs.starts(author + hashtag)
-    earliest = runs.least(begins, rows["time_ms"], rows["key"], rows["county"])
-    county = np.maximum.reduceat(np.where(earliest, rows["county"], 0), begins).astype(np.uint64)
-    hours = np.bitwise_or.reduceat(np.uint64(1) << rows["hour"], begins)
-
-    cell, counts = np.unique(hashtag[begins] << 36 | county << 24 | hours, return_counts=True)
-    cells = np.empty(len(cell), layout.CELL_ROW)
-    cells["county"], cells["hours"], cells["count"] = cell >> 24 & 0xFFF, cell & 0xFFFFFF, counts
-
-    witnesses = np.empty(len(rows), layout.WITNESS_ROW)
-    witnesses["text"] = text
-    for column in ("key", "time_ms", "text_row", "county"):
-        witnesses[column] = rows[column]
-    return Folded(
-        Frames(hashtags, np.bincount((cell >> 36).astype(np.intp)), cells),
-        Grouped(
-            hashtags, np.bincount(hashtag[earliest].astype(np.intp)), witnesses.compress(earliest)
-        ),
-        [chunk.text for chunk in chunks],
-    )
 
 
-def fold_ledger(stored: Iterable[bytes]) -> tuple[NDArray[np.void], int]:
-    """One row for each distinct post, located if any copy of it was; and how many were copies."""
-    rows = np.frombuffer(b"".join(stored), layout.LEDGER_ROW)
-    if len(runs.starts(np.sort(rows["key"]))) == len(rows):
-        return rows, 0
-    rows = rows.take(np.argsort(rows["key"]))
-    # As unsigned, "no county" sorts last.
-    county = rows["county"].astype(np.uint16)
-    best = rows.compress(
-        runs.least(runs.starts(rows["key"]), county, rows["minute"], rows["method"])
-    )
-    distinct = best.take(runs.starts(best["key"]))
-    return distinct, len(rows) - len(distinct)
+def _gaps(store: Store, period: Period) -> list[tuple[int, int]]:
+    """Those that were reported before the period had ended."""
+    reported = map(msgspec.msgpack.decode, store.chunks(period.day, [layout.GAPS]))
+    return [(start_ms, end_ms) for start_ms, end_ms, ended in reported if ended < period.number]
 
 
-def _order_by(hashtag: NDArray[np.uint64], author: NDArray[np.uint64]) -> runs.Rows:
-    """An order by hashtag in which each author's rows are together."""
-    bits = max(int(hashtag.max()).bit_length(), 1)
-    packed = hashtag << (64 - bits) | author >> bits
-    order = np.argsort(packed)
-    if len(runs.starts(packed[order])) == len(runs.starts((author + hashtag)[order])):
-        return order
-    return np.lexsort((author, hashtag))  # two authors met in the shortened hash
-
-
-def _narrow(chunk: layout.Mentions, hashtag: str) -> layout.Mentions:
-    at = chunk.hashtags.index(hashtag)
-    lengths = np.frombuffer(chunk.lengths, layout.COUNT)
-    rows = np.frombuffer(chunk.rows, layout.MENTION_ROW)[lengths[:at].sum() :][: lengths[at]]
-    return layout.Mentions(chunk.text, [hashtag], lengths[at : at + 1].tobytes(), rows.tobytes())
+def _distinct(arrivals: NDArray[np.void]) -> tuple[NDArray[np.void], int]:
+    """One row for each post, located if any copy of it was; and how many were copies."""
+    if len(runs.starts(np.sort(arrivals["key"]))) == len(arrivals):
+        return arrivals, 0
+    leaf = arrivals["leaf"].astype(np.uint32)  # as unsigned, "no leaf" sorts last
+    ordered = arrivals[np.lexsort((arrivals["method"], arrivals["minute"], leaf, arrivals["key"]))]
+    distinct = ordered[runs.starts(ordered["key"])]
+    return distinct, len(arrivals) - len(distinct)

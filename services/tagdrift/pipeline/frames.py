@@ -1,75 +1,117 @@
-"""Closed frames: for each hashtag, its authors by county and by the hours they were active in."""
+"""Frames: for each topic, its authors by leaf, and by the hours they were active in."""
 
-from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from tagdrift.geo import tree
 from tagdrift.movement import Counts
-from tagdrift.pipeline import layout
+from tagdrift.pipeline import layout, runs
+from tagdrift.pipeline.runs import Rows
+from tagdrift.pipeline.topic import KINDS, Keys, Topic, kinds_of
 
 ALL_HOURS = (1 << 24) - 1
 
-
-def hour_list(hours: int) -> list[int]:
-    return [hour for hour in range(24) if hours >> hour & 1]
+Column = NDArray[np.uint32]
+_Stored = tuple[bytes, bytes, bytes, bytes, bytes, bytes]
 
 
 @dataclass(frozen=True, slots=True)
 class Frame:
-    """One hashtag on one day."""
+    """One topic in one period, as cells: `count` authors in `leaf`, active in a mask of `hours`."""
 
-    cells: NDArray[np.void]  # CELL_ROW
+    leaf: Column
+    hours: Column
+    count: Column
+    leaf_count: int
 
     @property
     def size(self) -> int:
-        return int(self.cells["count"].sum())
+        return int(self.count.sum())
 
     def counts(self, hours: int = ALL_HOURS) -> Counts:
-        """Authors by county, of those active in any hour whose bit is set."""
-        cells = self.cells if hours == ALL_HOURS else self.cells[self.cells["hours"] & hours != 0]
-        return np.bincount(cells["county"], cells["count"], tree().leaf_count).astype(np.int64)
+        """Authors by leaf, of those active in any hour whose bit is set."""
+        count = self.count if hours == ALL_HOURS else self.count * (self.hours & hours != 0)
+        return np.bincount(self.leaf, count, self.leaf_count).astype(np.int64)
 
 
-class Grouped:
-    """Rows grouped by hashtag, the hashtags in sorted order."""
+@dataclass(frozen=True)
+class Frames:
+    """Many topics in one period. Their cells stand end to end, in the order of their keys."""
 
-    def __init__(self, hashtags: list[str], lengths: NDArray[np.integer], rows: NDArray[np.void]):
-        self.hashtags, self.lengths, self.rows = hashtags, lengths, rows
-        self._ends = np.cumsum(lengths, dtype=np.intp)
+    keys: Keys  # ascending
+    names: bytes  # each followed by a newline; blank for a topic too rare to be worth naming
+    lengths: Column
+    leaf: Column
+    hours: Column  # empty for an hour's frames
+    count: Column
+    leaf_count: int
 
-    def rows_of(self, hashtag: str) -> NDArray[np.void]:
-        """The hashtag's rows; none if it is unknown."""
-        at = bisect_left(self.hashtags, hashtag)
-        if self.hashtags[at : at + 1] != [hashtag]:
-            return self.rows[:0]
-        return self.rows[self._ends[at] - self.lengths[at] : self._ends[at]]
+    @cached_property
+    def sizes(self) -> NDArray[np.int64]:
+        return np.add.reduceat(self.count, self._firsts, dtype=np.int64)
 
-    def select(self, wanted: NDArray[np.bool_]) -> Self:
-        hashtags = [self.hashtags[at] for at in np.flatnonzero(wanted).tolist()]
-        rows = self.rows.compress(np.repeat(wanted, self.lengths))
-        return type(self)(hashtags, self.lengths[wanted], rows)
+    def topic(self, row: int) -> Topic:
+        start, stop = self._name_ends[row : row + 2].tolist()
+        return Topic(KINDS[kinds_of(self.keys[row])], self.names[start + 1 : stop].decode())
+
+    def topics(self, min_count: int = 1) -> Iterator[tuple[int, Topic]]:
+        """The row and topic of each named frame of that size or more."""
+        for row in np.flatnonzero(self.sizes >= min_count).tolist():
+            if (topic := self.topic(row)).name or topic.kind == "stream":
+                yield row, topic
+
+    def __getitem__(self, key: int) -> Frame:
+        """Empty if the topic is unknown."""
+        row = int(self.keys.searchsorted(np.uint64(key)))
+        known = row < len(self.keys) and self.keys[row] == key
+        cells = slice(self._firsts[row], self._firsts[row] + self.lengths[row]) if known else slice(0)
+        return Frame(self.leaf[cells], self.hours[cells], self.count[cells], self.leaf_count)
+
+    def matrix(self, keys: Keys, hours: int = ALL_HOURS) -> sparse.csr_array:
+        """[keys, leaves]: `Frame.counts` of each."""
+        rows = self.keys.searchsorted(keys)
+        known = np.flatnonzero(np.append(self.keys, ~keys[-1:]).take(rows) == keys)
+        lengths = np.zeros(len(keys), np.intp)
+        lengths[known] = self.lengths[rows[known]]
+        cells = runs.ranges(self._firsts[rows[known]], lengths[known])
+        count = self.count[cells].astype(float)
+        if hours != ALL_HOURS:
+            count *= self.hours[cells] & hours != 0
+        columns = count, self.leaf[cells].astype(np.int32), np.append(0, lengths.cumsum())
+        matrix = sparse.csr_array(columns, (len(keys), self.leaf_count))
+        matrix.sum_duplicates()
+        return matrix
+
+    def part(self, rows: slice) -> "Frames":
+        cells = slice(*np.append(self._firsts, len(self.leaf))[[rows.start, rows.stop]])
+        names = self.names[self._name_ends[rows.start] + 1 : self._name_ends[rows.stop] + 1]
+        columns = self.leaf[cells], self.hours[cells], self.count[cells]
+        return Frames(self.keys[rows], names, self.lengths[rows], *columns, self.leaf_count)
 
     def to_bytes(self) -> bytes:
-        lengths = self.lengths.astype(layout.COUNT)
-        return layout.pack((self.hashtags, lengths.tobytes(), self.rows.tobytes()))
+        columns = self.lengths, self.leaf, self.hours, self.count
+        return layout.pack((self.keys.tobytes(), self.names, *(c.tobytes() for c in columns)))
 
     @classmethod
-    def from_bytes(cls, data: bytes | None, row: np.dtype[np.void]) -> Self:
-        hashtags, lengths, rows = (
-            layout.unpack(data, tuple[list[str], bytes, bytes]) if data else ([], b"", b"")
-        )
-        return cls(hashtags, np.frombuffer(lengths, layout.COUNT), np.frombuffer(rows, row))
+    def from_bytes(cls, shards: Sequence[bytes], leaf_count: int) -> "Frames":
+        """The frames of several shards, in order, as one."""
+        parts = [layout.unpack(data, _Stored) for data in shards] or [(b"",) * 6]
+        keys, names, *columns = map(b"".join, zip(*parts, strict=True))
+        lengths, leaf, hours, count = (np.frombuffer(column, layout.COUNT) for column in columns)
+        return cls(np.frombuffer(keys, layout.KEY), names, lengths, leaf, hours, count, leaf_count)
 
+    @property
+    def nbytes(self) -> int:
+        return 44 * len(self.keys) + len(self.names) + 8 * len(self.leaf) + self.hours.nbytes
 
-class Frames(Grouped):
-    """The frames of one shard on one day."""
+    @cached_property
+    def _firsts(self) -> Rows:
+        return self.lengths.cumsum(dtype=np.intp) - self.lengths
 
-    def __getitem__(self, hashtag: str) -> Frame:
-        return Frame(self.rows_of(hashtag))
-
-    def sizes(self) -> NDArray[np.int64]:
-        return np.add.reduceat(self.rows["count"], self._ends - self.lengths, dtype=np.int64)
+    @cached_property
+    def _name_ends(self) -> Rows:
+        return np.append(-1, np.flatnonzero(np.frombuffer(self.names, np.uint8) == ord("\n")))

@@ -1,44 +1,50 @@
 """Named groups of hashtags and keywords, tracked as one."""
 
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pyarrow as pa
 
-from tagdrift.pipeline.runs import Rows
-
-
-class Groups:
-    def __init__(self, groups: Mapping[str, Sequence[str]]) -> None:
-        self._names_of: dict[str, list[str]] = defaultdict(list)
-        self._keywords: dict[str, re.Pattern[str]] = {}
-        for name, members in groups.items():
-            for hashtag in (member[1:] for member in members if member.startswith("#")):
-                self._names_of[hashtag].append(name)
-            if words := [_whole_words(member) for member in members if not member.startswith("#")]:
-                self._keywords[name] = re.compile("|".join(words))
-
-    def apply(self, hashtags: list[str], rows: Rows, texts: list[str]) -> tuple[list[str], Rows]:
-        """Mentions with each member replaced by its groups, plus one for each keyword found."""
-        if not self._names_of and not self._keywords:
-            return hashtags, rows
-        mentions = [
-            (name, row)
-            for hashtag, row in zip(hashtags, rows.tolist(), strict=True)
-            for name in self._names_of.get(hashtag, (hashtag,))
-        ]
-        if self._keywords:
-            folded = [_LINK.sub(" ", unicodedata.normalize("NFKC", t).casefold()) for t in texts]
-            for name, pattern in self._keywords.items():
-                mentions += [(name, row) for row, text in enumerate(folded) if pattern.search(text)]
-        return [name for name, _ in mentions], np.array([row for _, row in mentions], np.intp)
-
+from tagdrift.content.words import Terms
+from tagdrift.spelling import fold_text
 
 _LINK = re.compile(r"https?://\S+")
 # Thai, kana and Han are written without spaces, so a word in them has no boundary to look for.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+
+
+class Groups:
+    """A group also takes in the hashtag of its own name, which would else be a second of it."""
+
+    def __init__(self, groups: Mapping[str, Sequence[str]]) -> None:
+        self._names = list(groups)
+        self._hashtags = [
+            {name, *(member[1:] for member in members if member.startswith("#"))}
+            for name, members in groups.items()
+        ]
+        self._keywords = [
+            "|".join(_whole_words(member) for member in members if not member.startswith("#"))
+            for members in groups.values()
+        ]
+
+    def split(self, hashtags: Terms, texts: pa.StringArray) -> tuple[Terms, Terms]:
+        """The mentions of hashtags that are in no group, and those of the groups."""
+        alone, rows = np.ones(len(hashtags.numbers), bool), []
+        folded = []
+        if any(self._keywords):
+            folded = [_LINK.sub(" ", fold_text(text)) for text in texts.to_pylist()]
+        for members, keywords in zip(self._hashtags, self._keywords, strict=True):
+            is_member = np.array([name in members for name in hashtags.names], bool)
+            alone &= ~is_member[hashtags.numbers]
+            search = re.compile(keywords).search
+            found = [row for row, text in enumerate(folded) if search(text)] if keywords else []
+            rows.append(np.append(hashtags.rows[is_member[hashtags.numbers]], found))
+        numbers = np.repeat(np.arange(len(rows)), np.array(list(map(len, rows)), np.intp))
+        return (
+            Terms(hashtags.names, hashtags.numbers[alone], hashtags.rows[alone]),
+            Terms(self._names, numbers, np.concatenate([[], *rows]).astype(np.intp)),
+        )
 
 
 def _whole_words(keyword: str) -> str:

@@ -3,73 +3,107 @@
 A change here, or to a struct that `pack` stores, needs a new `FORMAT_VERSION` and a migration.
 """
 
-import zlib
 from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
+import pyarrow as pa
 import zstandard
+
+from tagdrift.pipeline.calendar import Period
+from tagdrift.pipeline.store import Blob
+from tagdrift.pipeline.tracking import Tracking
 
 Value = TypeVar("Value")
 
-SHARDS = 16
-
-# Lanes of an open day.
-LEDGER = "ledger"  # every post, to count duplicates and to see the stream as a whole
+# Lanes of an open day. Those of its hours are named "0" to "23".
+STRAGGLERS = "stragglers"  # posts that count for the day, but in no hour
 GAPS = "gaps"
-MENTIONS = "mentions:{}"  # by shard: each use of a hashtag in a located post
+WINDOW_HOURS = 3  # an hour's frame holds the hours before it too, back to the start of the day
 
-# Blobs of a closed day.
-TALLY = "tally"
+# Blobs of a period, by the step that writes them.
+FRAMES, TALLY = "frames", "tally"  # fold; the tally is kept with the whole stream's shard
 RECORD = "record"
-FRAMES = "frames:{}"
-TAIL = "tail:{}"  # frames under TAIL_SIZE: most hashtags, and seldom read
-SCORES = "scores:{}"
-ALERTS = "alerts:{}"
+SCORES, FINDINGS = "scores", "findings"  # test
+TOLD, ALERTS = "told", "alerts"  # tell
+MEASURES = "measures"
 
-# Texts. Those of a batch are named by their hash.
-WITNESSES = "witnesses:{}"
-SHOWN = "shown:{}"
+SHOWN = "shown"  # the text of a period's alerts. A batch's text is named by its hash.
 
-TAIL_SIZE = 10
-
-LEDGER_ROW = np.dtype([("key", "<u8"), ("county", "<i2"), ("minute", "<u2"), ("method", "u1")])
-MENTION_ROW = np.dtype(
+# Every post, to count duplicates and to see when the stream was flowing.
+ARRIVAL_ROW = np.dtype([("key", "<u8"), ("leaf", "<i4"), ("minute", "<u2"), ("method", "u1")])
+POST_ROW = np.dtype(
     [
         ("key", "<u8"),
         ("author", "<u8"),
         ("time_ms", "<u4"),  # since the day began
-        ("text_row", "<u4"),
-        ("county", "<i2"),
+        ("leaf", "<u4"),
         ("hour", "u1"),
+        ("retweet", "?"),
+        ("has_author", "?"),
+        ("has_x_id", "?"),
     ]
 )
-CELL_ROW = np.dtype([("county", "<i2"), ("hours", "<u4"), ("count", "<u4")])
-WITNESS_ROW = np.dtype(
-    [("key", "<u8"), ("time_ms", "<u4"), ("text", "<u4"), ("text_row", "<u4"), ("county", "<i2")]
-)
-COUNT = np.dtype("<u4")
+COUNT, KEY = np.dtype("<u4"), np.dtype("<u8")
 
 
-class Mentions(msgspec.Struct, array_like=True, gc=False):
-    """One chunk of a MENTIONS lane. Its rows are grouped by hashtag."""
+class PostChunk(msgspec.Struct, array_like=True, gc=False):
+    """One batch's posts of one lane. A mention is one use of a topic in a counted post."""
 
-    text: str
-    hashtags: list[str]
-    lengths: bytes
-    rows: bytes
-
-
-class Texts(msgspec.Struct, array_like=True, gc=False):
-    """The posts that one batch's mentions point into. Only the few that are wanted get decoded."""
-
-    ids: list[msgspec.Raw]
-    texts: list[msgspec.Raw]
-    retweets: bytes
+    text: str  # names this chunk, and the `PostTexts` of its posts
+    tracking: msgspec.Raw  # a Tracking
+    arrivals: bytes  # ARRIVAL_ROW
+    posts: bytes  # POST_ROW, of those that are located and counted
+    sketches: bytes  # a `content.copies.SKETCH` of each; none unless words are tracked
+    topics: bytes  # KEY, ascending
+    names: bytes  # of those topics, each followed by a newline
+    lengths: bytes  # COUNT: each topic's mentions
+    mentions: bytes  # COUNT: the row in `posts` of each mention, topic by topic
 
 
-def shard_of(hashtag: str) -> int:
-    return zlib.crc32(hashtag.encode()) % SHARDS
+class Strings(msgspec.Struct, array_like=True, gc=False):
+    """A column of strings, as Arrow lays it out."""
+
+    offsets: bytes
+    data: bytes
+
+    @classmethod
+    def of(cls, column: pa.StringArray) -> "Strings":
+        _, offsets, data = column.buffers()
+        own = np.frombuffer(offsets, "<i4")[column.offset :][: len(column) + 1]
+        return cls((own - own[0]).tobytes(), (data or pa.py_buffer(b""))[own[0] : own[-1]].to_pybytes())
+
+    def __getitem__(self, row: int) -> str:
+        start, stop = np.frombuffer(self.offsets, "<i4", 2, 4 * row).tolist()
+        return self.data[start:stop].decode()
+
+
+class PostTexts(msgspec.Struct, array_like=True, gc=False):
+    ids: Strings
+    texts: Strings
+
+
+def lanes(period: Period) -> list[str]:
+    """The lanes whose posts a period's frames hold."""
+    if period.is_day:
+        return [*map(str, range(24)), STRAGGLERS]
+    return [str(hour) for hour in window_hours(period)]
+
+
+def window_hours(period: Period) -> range:
+    return range(max(period.hour + 1 - WINDOW_HOURS, 0), period.hour + 1)
+
+
+def name(what: str, period: Period) -> str:
+    return what if period.is_day else f"{what}:{period.hour}"
+
+
+def blob(what: str, period: Period, shard: int | None = None) -> Blob:
+    return Blob(name(what, period), shard)
+
+
+def encode_tracking(tracking: Tracking) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.msgpack.encode(tracking))
 
 
 def pack(value: Any) -> bytes:

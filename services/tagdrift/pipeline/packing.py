@@ -1,20 +1,26 @@
-"""Posts in, chunks out: geotags a batch and packs it by day and shard."""
+"""Posts in, chunks out: geotags a batch, finds its topics, and packs it by day and hour."""
 
 from dataclasses import dataclass
 from datetime import date
-from itertools import compress, count
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import xxhash
 from numpy.typing import NDArray
 
-from tagdrift.geo import METHODS, Geotagger
+from tagdrift.content import copies
+from tagdrift.content.words import Terms, find_words
+from tagdrift.geo import METHODS, Geography
 from tagdrift.pipeline import layout, runs
-from tagdrift.pipeline.calendar import Calendar
+from tagdrift.pipeline.calendar import WHOLE_DAY, Calendar, Period
 from tagdrift.pipeline.groups import Groups
 from tagdrift.pipeline.runs import Rows
 from tagdrift.pipeline.store import Chunk, Text, Writes
+from tagdrift.pipeline.topic import Keys, Kind, keys_of
+from tagdrift.pipeline.tracking import Tracking
 from tagdrift.posts import Batch, Posts
 from tagdrift.settings.rules import Rules
 
@@ -24,95 +30,135 @@ MAX_GAP_DAYS = 366
 @dataclass(slots=True)
 class Packed:
     writes: Writes
-    late: Rows  # rows of the batch that belong to a closed day, and were left out
+    late: Rows  # rows of the batch that belong to a day that has ended, and were left out
     methods: NDArray[np.intp]  # how many of the rest each of `geo.METHODS` placed
 
 
+class _Topics(NamedTuple):
+    """Post `rows[k]` mentions topic `numbers[k]`."""
+
+    keys: Keys  # ascending
+    names: NDArray[np.object_]
+    numbers: Rows
+    rows: Rows
+    sketches: NDArray[np.void]
+
+
 class Packer:
-    def __init__(self, rules: Rules) -> None:
-        self.calendar = Calendar(rules.timezone)
+    def __init__(self, geography: Geography, rules: Rules) -> None:
+        self.calendar = Calendar(rules, geography.night_utc_hours)
         self._rules = rules
-        self._geotagger = Geotagger(strict=rules.strict_profiles)
+        self._geotagger = geography.geotagger(rules.strict_profiles)
         self._groups = Groups(rules.groups)
+        self._tracking = layout.encode_tracking(Tracking.of(rules))
 
-    def pack(self, batch: Batch, closed_through: date | None = None) -> Packed:
-        posts, writes = batch.posts, Writes(deleted=list(batch.deleted))
+    def pack(self, batch: Batch, ended: Period | None = None) -> Packed:
+        """A post of an hour through `ended` is a straggler; one of such a day is late."""
+        posts, ended_number = batch.posts, ended.number if ended else 0
         day, minute = self.calendar.split(posts.time_ms)
-        county, method = self._geotagger.locate(posts)
-        on_time = day > (closed_through.toordinal() if closed_through else 0)
+        leaf, method = self._geotagger.locate(posts)
+        whole_day = day * (WHOLE_DAY + 1) + WHOLE_DAY
+        on_time = whole_day > ended_number
+        # A lane is known here by the number of its period; the stragglers' is the whole day's.
+        lane = whole_day - WHOLE_DAY + minute // 60
+        lane = np.where((lane > ended_number) & ("hours" in self._rules.spans), lane, whole_day)
+        order = np.flatnonzero(on_time)[np.argsort(lane[on_time], kind="stable")]
 
-        ledger = np.empty(len(posts), layout.LEDGER_ROW)
-        ledger["key"], ledger["minute"] = posts.key, minute
-        ledger["county"], ledger["method"] = county, method
-        for today, rows in _by_day(day, np.flatnonzero(on_time)):
-            writes.chunks.append(Chunk(today, layout.LEDGER, ledger.take(rows).tobytes()))
+        arrivals = np.empty(len(posts), layout.ARRIVAL_ROW)
+        arrivals["key"], arrivals["minute"] = posts.key, minute
+        arrivals["leaf"], arrivals["method"] = leaf, method
+        counted = order[((leaf >= 0) & (self._rules.retweets | ~posts.retweet))[order]]
+        table = np.empty(len(counted), layout.POST_ROW)
+        table["leaf"], table["hour"] = leaf[counted], minute[counted] // 60
+        for column in ("key", "author", "retweet", "has_author", "has_x_id"):
+            table[column] = getattr(posts, column)[counted]
+        if self._rules.count == "posts":
+            table["author"] = table["key"]
+        ids, texts = posts.id.take(counted), posts.text.take(counted)
+        topics = self._topics(posts, counted, texts)
 
-        counted = on_time & (county >= 0)
-        if not self._rules.retweets:
-            counted &= ~posts.retweet
-        hashtags, rows = self._groups.apply(
-            posts.hashtags.to_pylist(), posts.hashtag_rows, posts.text.to_pylist()
+        lanes = list(runs.slices(lane[order]))
+        lane_of = np.searchsorted([number for number, _ in lanes], lane[counted])
+        in_lane, topic, row = runs.sort(lane_of[topics.rows], topics.numbers, topics.rows)
+        begins = runs.starts(in_lane, topic)
+        lengths = runs.lengths(begins, len(row)).astype(layout.COUNT)
+        post_bounds, topic_bounds, mention_bounds = (
+            column.searchsorted(np.arange(len(lanes) + 1)).tolist()
+            for column in (lane_of, in_lane[begins], in_lane)
         )
-        kept = counted[rows]
-        if kept.any():
-            hashtags, rows = list(compress(hashtags, kept.tolist())), rows[kept]
-            mentions = np.empty(len(posts), layout.MENTION_ROW)
-            mentions["key"], mentions["county"], mentions["hour"] = posts.key, county, minute // 60
-            mentions["author"] = posts.author if self._rules.count == "authors" else posts.key
-            text_names = {}
-            for today, used in _by_day(day, np.flatnonzero(np.bincount(rows))):
-                mentions["time_ms"][used] = posts.time_ms[used] - self.calendar.start_ms(today)
-                mentions["text_row"][used] = np.arange(len(used))
-                writes.texts.append(_text(today, posts, used))
-                text_names[today] = writes.texts[-1].name
-            writes.chunks += _mention_chunks(hashtags, day[rows], mentions.take(rows), text_names)
+        writes = Writes(deleted=list(batch.deleted))
+        for at, (number, arrived) in enumerate(lanes):
+            period = Period.numbered(number)
+            own, used, mentions = (
+                slice(*bounds[at : at + 2]) for bounds in (post_bounds, topic_bounds, mention_bounds)
+            )
+            table["time_ms"][own] = posts.time_ms[counted[own]] - self.calendar.start_ms(period.day)
+            text = layout.pack([layout.Strings.of(column[own]) for column in (ids, texts)])
+            chunk = layout.PostChunk(
+                xxhash.xxh3_64_hexdigest(text + table[own].tobytes()),
+                self._tracking,
+                arrivals.take(order[arrived]).tobytes(),
+                table[own].tobytes(),
+                topics.sketches[own].tobytes(),
+                topics.keys[topic[begins[used]]].tobytes(),
+                "\n".join([*topics.names[topic[begins[used]]].tolist(), ""]).encode(),
+                lengths[used].tobytes(),
+                (row[mentions] - own.start).astype(layout.COUNT).tobytes(),
+            )
+            name = layout.STRAGGLERS if period.is_day else str(period.hour)
+            writes.chunks.append(Chunk(period.day, name, msgspec.msgpack.encode(chunk)))
+            if chunk.posts:
+                writes.texts.append(Text(period.day, chunk.text, text))
         methods = np.bincount(method[on_time], minlength=len(METHODS))
         return Packed(writes, np.flatnonzero(~on_time), methods)
 
-    def gap(self, start_ms: int, end_ms: int) -> Writes:
-        """Records that the posts of this span, or some of them, never arrived."""
+    def gap(self, start_ms: int, end_ms: int, ended: Period | None = None) -> Writes:
+        """Records that the posts of this span, or some of them, never arrived.
+
+        What has `ended` is left as it was, whether or not it has been closed yet.
+        """
         if end_ms <= start_ms:
             return Writes()
         first, last = (self.calendar.day_of(ms).toordinal() for ms in (start_ms, end_ms - 1))
         days = map(date.fromordinal, range(max(first, last - MAX_GAP_DAYS), last + 1))
-        span = msgspec.msgpack.encode((start_ms, end_ms))
-        return Writes(chunks=[Chunk(day, layout.GAPS, span) for day in days])
+        span = msgspec.msgpack.encode((start_ms, end_ms, ended.number if ended else 0))
+        open_days = (day for day in days if not ended or Period(day) > ended)
+        return Writes(chunks=[Chunk(day, layout.GAPS, span) for day in open_days])
+
+    def _topics(self, posts: Posts, counted: Rows, texts: pa.StringArray) -> _Topics:
+        row_of = np.full(len(posts), -1)
+        row_of[counted] = np.arange(len(counted))
+        uses = np.flatnonzero(row_of[posts.hashtag_rows] >= 0)
+        encoded = posts.hashtags.take(uses).dictionary_encode()
+        numbers, rows = encoded.indices.to_numpy().astype(np.intp), row_of[posts.hashtag_rows[uses]]
+        hashtags = Terms(encoded.dictionary.to_pylist(), numbers, rows)
+        alone, groups = self._groups.split(hashtags, texts)
+        everyone = np.arange(len(counted))
+        found: dict[Kind, Terms] = {"group": groups, "stream": Terms([""], 0 * everyone, everyone)}
+        if "hashtags" in self._rules.topics:
+            found["hashtag"] = alone
+        if "words" in self._rules.topics:
+            found["word"] = find_words(texts)
+
+        keys = {kind: keys_of(kind, terms.names) for kind, terms in found.items()}
+        sketches = np.zeros(0, copies.SKETCH)
+        if "word" in found and self._rules.count == "authors":
+            hashes = [keys_of("hashtag", hashtags.names), keys["word"]]
+            row, term = runs.sort(*_joined([hashtags, found["word"]])[::-1])
+            has_link = pc.match_substring(texts, "://").to_numpy(zero_copy_only=False)
+            sketches = copies.sketch(np.concatenate(hashes), term, row, has_link)
+            sketches["weight"][posts.retweet[counted]] = 0  # a retweet is a copy by nature
+        every_key = np.concatenate(list(keys.values()))
+        order = every_key.argsort()
+        rank = np.empty_like(order)
+        rank[order] = np.arange(len(order))
+        names = np.array([name for terms in found.values() for name in terms.names], object)
+        numbers, rows = _joined(list(found.values()))
+        return _Topics(every_key[order], names[order], rank[numbers], rows, sketches)
 
 
-def _by_day(day: NDArray[np.int64], rows: Rows) -> list[tuple[date, Rows]]:
-    rows = rows[np.argsort(day[rows], kind="stable")]
-    return [(date.fromordinal(today), rows[part]) for today, part in runs.slices(day[rows])]
-
-
-def _text(day: date, posts: Posts, rows: Rows) -> Text:
-    ids, texts = (column.take(rows).to_pylist() for column in (posts.id, posts.text))
-    data = layout.pack((ids, texts, posts.retweet[rows].tobytes()))
-    return Text(day, xxhash.xxh3_64_hexdigest(data), data)
-
-
-def _mention_chunks(
-    hashtags: list[str], day: NDArray[np.int64], rows: NDArray[np.void], text_names: dict[date, str]
-) -> list[Chunk]:
-    # A hashtag is known by the position of its first mention, so each is hashed only once.
-    first_use: dict[str, int] = {}
-    hashtag = np.fromiter(map(first_use.setdefault, hashtags, count()), np.int64, len(hashtags))
-    shard = np.empty(len(hashtags), np.int64)
-    shard[list(first_use.values())] = list(map(layout.shard_of, first_use))
-    place = (day * layout.SHARDS + shard[hashtag]) << 32 | hashtag
-    order = np.argsort(place)
-    place, rows = place[order], rows.take(order)
-
-    begins = runs.starts(place)
-    names = [hashtags[use] for use in (place[begins] & 0xFFFFFFFF).tolist()]
-    lengths = runs.lengths(begins, len(place)).astype(layout.COUNT)
-    bounds = np.append(begins, len(place))
-    chunks = []
-    for lane, part in runs.slices(place[begins] >> 32):
-        today = date.fromordinal(lane // layout.SHARDS)
-        own = rows[bounds[part.start] : bounds[part.stop]]
-        chunk = layout.Mentions(
-            text_names[today], names[part], lengths[part].tobytes(), own.tobytes()
-        )
-        name = layout.MENTIONS.format(lane % layout.SHARDS)
-        chunks.append(Chunk(today, name, msgspec.msgpack.encode(chunk)))
-    return chunks
+def _joined(parts: list[Terms]) -> tuple[Rows, Rows]:
+    """The numbers and rows of several lists of terms, as if their names stood end to end."""
+    firsts = np.cumsum([0, *(len(terms.names) for terms in parts)])
+    numbers = [terms.numbers + first for terms, first in zip(parts, firsts, strict=False)]
+    return np.concatenate(numbers), np.concatenate([terms.rows for terms in parts])

@@ -10,15 +10,19 @@ from numpy.typing import NDArray
 Rows = NDArray[np.intp]
 
 
-def starts(values: NDArray[Any]) -> Rows:
-    """Where each run begins."""
-    begins = np.ones(len(values), bool)
-    np.not_equal(values[1:], values[:-1], out=begins[1:])
+def starts(*columns: NDArray[Any]) -> Rows:
+    """Where each run of equal rows begins."""
+    begins = np.zeros(len(columns[0]), bool)
+    begins[:1] = True
+    for column in columns:
+        begins[1:] |= column[1:] != column[:-1]
     return np.flatnonzero(begins)
 
 
 def lengths(begins: Rows, total: int) -> Rows:
-    return np.diff(begins, append=total)
+    ends = np.empty_like(begins)
+    ends[:-1], ends[-1:] = begins[1:], total
+    return ends - begins
 
 
 def slices(values: NDArray[Any]) -> Iterator[tuple[int, slice]]:
@@ -28,14 +32,30 @@ def slices(values: NDArray[Any]) -> Iterator[tuple[int, slice]]:
     return zip(values[begins].tolist(), extents, strict=True)
 
 
-def least(begins: Rows, *columns: NDArray[Any]) -> NDArray[np.bool_]:
-    """Marks the rows that come first in their run, ordered by `columns`. Ties are all marked."""
-    sizes = lengths(begins, len(columns[0]))
-    first = np.ones(len(columns[0]), bool)
-    for column in columns:
-        standing = np.where(first, column, np.iinfo(column.dtype).max)
-        first &= standing == np.repeat(np.minimum.reduceat(standing, begins), sizes)
-    return first
+def ranges(firsts: Rows, sizes: Rows) -> Rows:
+    """The ranges of these sizes from these firsts, end to end."""
+    return (firsts - (sizes.cumsum() - sizes)).repeat(sizes) + np.arange(sizes.sum())
+
+
+def sort(*columns: NDArray[Any]) -> list[Rows]:
+    """Rows of non-negative numbers, sorted by the first column, then the next.
+
+    Where they fit, they are sorted as one number, which is ten times faster.
+    """
+    widths = [int(column.max(initial=0)).bit_length() for column in columns]
+    if sum(widths) > 63:
+        order = np.lexsort(columns[::-1])
+        return [column[order].astype(np.intp) for column in columns]
+    packed = columns[0].astype(np.intp)
+    for column, width in zip(columns[1:], widths[1:], strict=True):
+        packed <<= width
+        packed |= column
+    packed.sort()
+    unpacked = []
+    for width in widths[:0:-1]:
+        unpacked.append(packed & ((1 << width) - 1))
+        packed >>= width
+    return [packed, *unpacked[::-1]]
 
 
 def scramble(keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
