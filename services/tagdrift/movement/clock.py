@@ -1,6 +1,7 @@
 """Tells movement from the passing of the sun, and from topics that sweep a map with the clock."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +24,7 @@ _HALF_THE_GLOBE_HOURS = 8
 
 
 def least_rise(geography: Geography, before_utc: Floats, after_utc: Floats) -> Floats:
-    """For each zone, the ratio of later to earlier authors that its daily rhythm cannot explain.
+    """For each zone, the ratio of later to earlier authors an hour that its daily rhythm cannot explain.
 
     The arguments list the hours that each window covers, as hours of the UTC clock.
     """
@@ -33,12 +34,13 @@ def least_rise(geography: Geography, before_utc: Floats, after_utc: Floats) -> F
         _RHYTHM[(np.add.outer(offsets, hours) % 24).astype(np.intp)].mean(axis=1)
         for hours in (before_utc, after_utc)
     )
-    ratio = np.maximum(after / before, _QUIETEST) * len(after_utc) / len(before_utc)
+    ratio = np.maximum(after / before, _QUIETEST)
     people = tree.population[: tree.leaf_count] + 1.0
     totals = geography.zones.totals
     return _LEAST_RISE * totals(people * ratio[band]) / totals(people)
 
 
+@lru_cache(maxsize=4)
 def has_common_night(geography: Geography) -> bool:
     """Whether a day can begin while nearly everyone on the map sleeps."""
     tree = geography.tree

@@ -45,26 +45,3 @@ def net_of(before: Counts, after: Counts, factor: Floats) -> Pair:
 def rounded(frame: Floats) -> Counts:
     """Running totals are rounded, so fractions add up among neighbours."""
     return np.diff(np.rint(frame.cumsum()).astype(np.int64), prepend=0)
-
-
-def equally_precise(geography: Geography, before: Counts, after: Counts) -> Pair:
-    """The frames, with as large a part of each region's authors coarse in one as in the other.
-
-    So it is no movement when people who said "Houston" begin to say "Texas".
-    """
-    tree = geography.tree
-    occupied = np.flatnonzero((before + after)[tree.exact_count :]) + tree.exact_count
-    if not len(occupied):
-        return before, after
-    frames = np.array([before, after])
-    totals = tree.totals(frames)
-    for coarse in occupied[np.argsort(tree.parent[occupied])].tolist():  # inner regions first
-        sizes = totals[:, tree.parent[coarse]]
-        if sizes.all():
-            precise = 1 - frames[:, coarse] / sizes
-            sharper = int(precise.argmax())
-            if precise[sharper] > precise.min():
-                leaves = np.setdiff1d(tree.leaves(tree.parent[coarse]), [coarse], True)
-                kept = rounded(frames[sharper, leaves] * (precise.min() / precise[sharper]))
-                frames[sharper, leaves], frames[sharper, coarse] = kept, sizes[sharper] - kept.sum()
-    return frames[0], frames[1]

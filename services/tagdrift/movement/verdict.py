@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tagdrift.geo import Geography
 from tagdrift.movement.counts import Counts, Floats
+from tagdrift.movement.precision import equally_precise
 from tagdrift.movement.scan import Scan, scan_pair
-from tagdrift.movement.thinning import Pair, equally_precise, net_of
+from tagdrift.movement.thinning import Pair, net_of, rounded
 
 Reason = Literal[
     "moved",
@@ -65,13 +66,13 @@ def judge(
     frames = before, after
     found = scan_pair(geography, *frames)
     bare = verdict = read(found, thresholds)
-    corrections: list[tuple[Reason, Callable[[Pair], Pair]]] = [
-        ("precision", lambda pair: equally_precise(geography, *pair))
+    if not bare.moved:
+        return bare
+    corrections: list[tuple[Reason, Callable[[Pair], Any]]] = [
+        ("precision", lambda pair: tuple(map(rounded, equally_precise(geography.tree, *pair))))
     ]
     if stream_factor is not None:
         corrections.append(("stream_shift", lambda pair: net_of(*pair, stream_factor)))
-    if not bare.moved:
-        return bare
     for reason, correct in corrections:
         if not np.array_equal(corrected := correct(frames), frames):
             frames, found = corrected, scan_pair(geography, *corrected)

@@ -2,32 +2,31 @@
 
 from tagdrift.pipeline.alert import Alert
 from tagdrift.pipeline.archive import Archive
-from tagdrift.pipeline.calendar import Calendar
-from tagdrift.pipeline.closing import fix_record, fold_day
+from tagdrift.pipeline.calendar import Calendar, Period
 from tagdrift.pipeline.coverage import archive_gaps
-from tagdrift.pipeline.layout import SHARDS, shard_of
 from tagdrift.pipeline.packing import Packed, Packer
 from tagdrift.pipeline.records import HISTORY_DAYS
-from tagdrift.pipeline.scoring import Scoring, forget_texts
-from tagdrift.pipeline.store import FORMAT_VERSION, Chunk, Store, Text, Writes
+from tagdrift.pipeline.steps import Steps
+from tagdrift.pipeline.store import FORMAT_VERSION, Blob, Chunk, Store, Text, Writes
+from tagdrift.pipeline.topic import SHARDS, STREAM, Topic
 
 __all__ = [
     "FORMAT_VERSION",
     "HISTORY_DAYS",
     "SHARDS",
+    "STREAM",
     "Alert",
     "Archive",
+    "Blob",
     "Calendar",
     "Chunk",
     "Packed",
     "Packer",
-    "Scoring",
+    "Period",
+    "Steps",
     "Store",
     "Text",
+    "Topic",
     "Writes",
     "archive_gaps",
-    "fix_record",
-    "fold_day",
-    "forget_texts",
-    "shard_of",
 ]

@@ -78,6 +78,12 @@ class Alert(Struct, kw_only=True):
     shift: Annotated[float, Meta(description="Largest significant change in a region's share.")]
     scores: Scores
     flows: Annotated[list[Flow], Meta(description="Largest first.")]
+    net_of_stream: Annotated[
+        bool, Meta(description="The test and the flows leave out that day's stream shift.")
+    ] = False
+    one_retweet: Annotated[
+        bool, Meta(description="Where it gained, most posts are retweets of one post.")
+    ] = False
     summary: Summary
     text: Annotated[str, Meta(description="The movement in one sentence.")]
     unusual: Unusualness

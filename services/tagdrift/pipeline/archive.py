@@ -20,9 +20,11 @@ from tagdrift.pipeline.frames import Frame, Frames
 from tagdrift.pipeline.mentions import Mentions
 from tagdrift.pipeline.records import (
     HISTORY_DAYS,
+    Finding,
     HourTally,
     Record,
     Score,
+    Sighting,
     StoredAlert,
     Tally,
     Told,
@@ -77,6 +79,22 @@ class Archive:
 
     def told(self, period: Period) -> Told | None:
         return self._value(layout.TOLD, period, None, Told)
+
+    def findings(self, period: Period) -> list[Finding]:
+        blobs = [layout.blob(layout.FINDINGS, period, shard) for shard in ALL_SHARDS]
+        stored = filter(None, self.store.get(period.day, blobs))
+        return [finding for data in stored for finding in layout.unpack(data, list[Finding])]
+
+    def sightings(self, day: date, *, is_over: bool) -> list[Sighting]:
+        """What became of a day's findings so far. `is_over` says that all of it has been told."""
+
+        def read() -> tuple[list[Sighting], int]:
+            blobs = [layout.blob(layout.TOLD, period) for period in periods_of(day)]
+            stored = filter(None, self.store.get(day, blobs))
+            seen = [each for data in stored for each in layout.unpack(data, Told).sightings]
+            return seen, is_over * 500 * (len(seen) + 1)
+
+        return self._cached((layout.TOLD, day), read)
 
     def frames(self, period: Period | date, shards: Sequence[int] = ALL_SHARDS) -> Frames:
         """A period that has been folded on these shards."""

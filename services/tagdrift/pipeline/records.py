@@ -1,7 +1,6 @@
 """What each step keeps of a period, besides its frames."""
 
 from datetime import date
-from typing import Literal
 
 import numpy as np
 from msgspec import Struct
@@ -29,6 +28,10 @@ class Sparse(Struct, array_like=True, gc=False):
     def of(cls, frame: Counts) -> "Sparse":
         leaves = np.flatnonzero(frame)
         return cls(*(column.astype(layout.COUNT).tobytes() for column in (leaves, frame[leaves])))
+
+    @property
+    def size(self) -> int:
+        return int(np.frombuffer(self.counts, layout.COUNT).sum())
 
     def dense(self, leaf_count: int) -> Counts:
         frame = np.zeros(leaf_count, np.int64)
@@ -109,7 +112,7 @@ class Finding(Struct):
     """A comparison that passed every test. Whether it is news is yet to be decided."""
 
     topic: Topic
-    kind: Literal["movement", "onset", "stream_shift"]
+    is_onset: bool
     basis: Basis
     p_value: float
     shift: float

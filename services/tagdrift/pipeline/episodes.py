@@ -1,0 +1,130 @@
+"""Whether a finding is news, given what its topic did before: episodes, returns and habits."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+
+from tagdrift.geo import Tree
+from tagdrift.movement import Changed, Counts
+from tagdrift.movement.returning import way_back
+from tagdrift.pipeline.alert import Episode
+from tagdrift.pipeline.archive import Archive, earlier_days
+from tagdrift.pipeline.calendar import ONE_DAY, WHOLE_DAY, Period
+from tagdrift.pipeline.records import Finding, Sighting
+from tagdrift.pipeline.topic import Topic
+from tagdrift.settings.rules import Rules
+
+HABIT_TIMES = 3
+_HABIT_HOURS = 3  # how far from its usual hour a daily habit may come
+_EPISODE_DAYS = 7  # after so long with no finding, where a topic is has become its usual map
+_USUAL_DAYS = 3
+_SAME_PLACE = 0.5
+
+
+class Review(NamedTuple):
+    """`reason` is "moved" for news; otherwise "habit", "repeat" or "settling"."""
+
+    reason: str
+    episode: Episode
+    way_back: float = 0.0
+
+
+def by_topic(sightings: Sequence[Sighting]) -> dict[Topic, list[Sighting]]:
+    grouped: dict[Topic, list[Sighting]] = defaultdict(list)
+    for sighting in sightings:
+        grouped[sighting.topic].append(sighting)
+    return grouped
+
+
+def hours_between(earlier: Period, later: Period) -> int:
+    """From the end of one to the end of the other."""
+    first, second = (min(period.hour + 1, WHOLE_DAY) for period in (earlier, later))
+    return (later.day - earlier.day).days * 24 + second - first
+
+
+def is_within(tree: Tree, finding: Finding, places: Sequence[Changed]) -> bool:
+    """Whether most of the authors where the topic gained are in one of these places."""
+    if not places:
+        return False
+    authors = finding.frames[1].dense(tree.leaf_count) * finding.changed.place(tree)
+    # "Everywhere but Texas" holds Miami, and yet Miami is somewhere new.
+    alike = [place.place(tree) for place in places if place.gained or not finding.changed.gained]
+    return bool(alike) and authors[np.any(alike, axis=0)].sum() >= _SAME_PLACE * authors.sum()
+
+
+def is_drift(finding: Finding, own: Sequence[Sighting]) -> bool:
+    """A change over several days is no drift if a finding in between has told of it."""
+    since = finding.basis.before[0].day
+    return not any(seen.period.is_day and seen.period.day > since for seen in own)
+
+
+def review(archive: Archive, rules: Rules, finding: Finding, own: Sequence[Sighting]) -> Review:
+    """`own` holds the topic's earlier sightings, oldest first."""
+    tree, period = archive.geography.tree, finding.basis.after[0]
+    days = [seen for seen in own if seen.period.is_day]
+    if not finding.is_onset:
+        for departure in _departures(days, period.day):
+            if gone := _way_back(archive, rules, finding, departure.since):
+                # Nothing ends that was never told, has ended already, or is only hours old.
+                last = days[-1]
+                is_open = last.reason != "habit" and last.episode.status != "ends"
+                reason = "moved" if is_open and period.is_day else "settling"
+                return Review(reason, Episode("ends", last.episode.since), gone)
+
+    alike = [seen for seen in own if seen.period.is_day == period.is_day]
+    episode = Episode("opens", period.day)
+    goes_on = bool(alike) and hours_between(alike[-1].period, period) <= 24
+    if goes_on and alike[-1].episode.status != "ends" and alike[-1].reason != "habit":
+        episode = Episode("continues", alike[-1].episode.since)
+    if _is_habit(tree, finding, own):
+        return Review("habit", episode)
+    known = [seen.changed for seen in own if hours_between(seen.period, period) <= 24]
+    if not period.is_day and is_within(tree, finding, known):
+        return Review("repeat", episode)
+    return Review("moved", episode)
+
+
+def _departures(days: Sequence[Sighting], today: date) -> list[Sighting]:
+    """The findings at which the topic may have left its usual map: the first and the latest."""
+    recent = [seen for seen in days if (today - seen.period.day).days <= _EPISODE_DAYS]
+    away = [seen for seen in recent if seen.episode.status != "ends"]
+    if not away:
+        return []
+    first = next(seen for seen in days if seen.episode.since == away[-1].episode.since)
+    ended = [seen.period for seen in recent if seen.episode.status == "ends"]
+    unbroken = [seen for seen in away if not ended or seen.period > ended[-1]]
+    return list({seen.since: seen for seen in (first, *unbroken[:1], away[-1])}.values())
+
+
+def _way_back(archive: Archive, rules: Rules, finding: Finding, last_usual: date) -> float:
+    days = earlier_days(last_usual + ONE_DAY, _USUAL_DAYS)
+    frames = [archive.frame(finding.topic, day).counts() for day in days]
+    # The last usual day alone serves where the days before it were unusual too.
+    usuals: list[Counts] = [frames[-1], np.sum(frames, axis=0)]
+    before, after = (frame.dense(archive.geography.tree.leaf_count) for frame in finding.tested)
+    return max(
+        (
+            way_back(archive.geography, usual, before, after, rules.min_shift)
+            for usual in usuals
+            if usual.sum() >= rules.min_count
+        ),
+        default=0.0,
+    )
+
+
+def _is_habit(tree: Tree, finding: Finding, own: Sequence[Sighting]) -> bool:
+    """Seen in the same place on this weekday, or about this hour of the day, often enough."""
+    period = finding.basis.after[0]
+    weekly, daily = set(), set()
+    for seen in own:
+        days = (period.day - seen.period.day).days
+        is_weekly = days > 0 and days % 7 == 0
+        is_daily = 0 < days <= 7 and not (period.is_day or seen.period.is_day)
+        is_daily = is_daily and abs(seen.period.hour - period.hour) <= _HABIT_HOURS
+        if (is_weekly or is_daily) and is_within(tree, finding, [seen.changed]):
+            weekly |= {days} if is_weekly else set()
+            daily |= {days} if is_daily else set()
+    return max(len(weekly), len(daily)) >= HABIT_TIMES

@@ -1,0 +1,182 @@
+"""Judges one comparison, with all that the archive knows of its topic and of the stream."""
+
+from datetime import date
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tagdrift.movement import Counts, Pair, Thresholds, Verdict, changed_regions, clock, judge, onset
+from tagdrift.movement.counts import Floats
+from tagdrift.movement.scan import Scan
+from tagdrift.movement.stream_shift import growth
+from tagdrift.movement.thinning import by_leaf
+from tagdrift.movement.verdict import Check
+from tagdrift.movement.wobble import MIN_PAIRS, Wobble, usual_wobble
+from tagdrift.pipeline.alert import Window
+from tagdrift.pipeline.archive import Archive, earlier_days
+from tagdrift.pipeline.calendar import ONE_DAY, Period
+from tagdrift.pipeline.comparison import SPANS, Comparison, hours_earlier
+from tagdrift.pipeline.records import Basis, Finding, Record, Sparse
+from tagdrift.pipeline.topic import KINDS, STREAM, Topic
+
+# Up to this many topics of a kind each get all of `alpha`. More share as much between them, so
+# that false alerts do not grow with the stream.
+FAMILY = 100
+USUAL_DAYS = 7  # of the stream, for an onset to be judged against
+RECENT_DAYS = 4  # that an onset must top: a topic that only took the weekend off has none
+
+
+class Judge:
+    """For the comparisons that share one basis."""
+
+    def __init__(self, archive: Archive, record: Record, basis: Basis) -> None:
+        self.rules = record.rules
+        self._archive, self._geography = archive, archive.geography
+        self._record, self._basis, self._period = record, basis, basis.after[-1]
+        self._is_hourly = basis.span == "hours"
+        self._shift = record.shift if basis.span == "day" else None
+
+    def thresholds(self, topic: Topic) -> Thresholds:
+        tests = max(self._record.topics[KINDS.index(topic.kind)] / FAMILY, 1)
+        tests *= SPANS[self._basis.span].tests_a_day
+        return Thresholds(self.rules.alpha / tests, self.rules.min_shift)
+
+    def verdict(self, comparison: Comparison) -> Verdict:
+        topic, thresholds = comparison.topic, self.thresholds(comparison.topic)
+
+        def beats_wobble(frames: Pair, found: Scan) -> NDArray[np.bool_]:
+            wobble = self._wobble(topic)
+            if wobble is None:
+                return np.ones(len(found.zone), bool)
+            return wobble.exceeded(self._geography, frames, found, thresholds.alpha)
+
+        checks: list[Check] = [
+            ("no_rise", lambda _, found: self.rose(found)),
+            *self._clock_checks(topic),
+            ("usual_wobble", beats_wobble),
+        ]
+        factor = None
+        if self._shift and topic != STREAM:
+            factor = by_leaf(self._geography, self._shift.factors)
+        return judge(self._geography, *comparison.frames, thresholds, factor, checks)
+
+    def rose(self, found: Scan) -> NDArray[np.bool_]:
+        """Within a day, only a place that gained authors, beyond its daily rhythm, is news."""
+        if not self._is_hourly or not len(found.zone):
+            return np.ones(len(found.zone), bool)
+        return (found.change > 0) & (found.late >= self._least_rise[found.zone] * found.early)
+
+    def finding(self, comparison: Comparison, verdict: Verdict) -> Finding:
+        topic, follows = comparison.topic, False
+        if self._basis.stream_zones and topic != STREAM and not self._shift:
+            # Against the rest of the stream, or a topic that is most of it would explain itself.
+            factor = growth(self._geography, self._basis.stream_zones, *self._others(comparison))
+            checks: list[Check] = [("no_rise", lambda _, found: self.rose(found))]
+            thresholds = self.thresholds(topic)
+            follows = not judge(self._geography, *comparison.frames, thresholds, factor, checks).moved
+        return self._finding(comparison, verdict, follows)
+
+    def shared_shift(self) -> Finding | None:
+        """The stream's finding on a day when most hashtags shifted alike."""
+        if not self._shift or self._shift.p_value >= self.rules.alpha:
+            return None
+        return self._finding(self._stream, self._shift.verdict())
+
+    def may_break_out(self, before: Counts, after: Counts) -> NDArray[np.bool_]:
+        """By the sizes of the two frames alone."""
+        return after >= onset.LEAST_RISE / 2 * before * self._basis.duration
+
+    def onset(self, comparison: Comparison) -> Finding | None:
+        topic, after, usual = comparison.topic, comparison.after, self._usual_stream
+        if usual.sum() < self.rules.min_count:
+            return None
+        others, thresholds = self._others(comparison), self.thresholds(topic)
+
+        def rose(_: Pair, found: Scan) -> NDArray[np.bool_]:
+            days = earlier_days(self._period.day, RECENT_DAYS)
+            recent = [self._archive.frame(topic, day).counts(self._basis.hours) for day in days]
+            earlier = [comparison.before, *recent]
+            return onset.broke_out(self._geography, found, earlier, others, self._basis.duration)
+
+        checks: list[Check] = [("no_rise", rose)]
+        verdict = judge(
+            self._geography, usual, after, thresholds, None, checks + self._clock_checks(topic)
+        )
+        if not verdict.moved:
+            return None
+        follows = (
+            others[1].sum() >= self.rules.min_count
+            and not judge(self._geography, others[1], after, thresholds, None, checks).moved
+        )
+        return self._finding(comparison, verdict, follows, is_onset=True)
+
+    def _finding(
+        self, comparison: Comparison, verdict: Verdict, follows: bool = False, is_onset: bool = False
+    ) -> Finding:
+        before = self._usual_stream if is_onset else comparison.before
+        tested, gains = verdict.frames or (before, comparison.after), self._is_hourly or is_onset
+        return Finding(
+            comparison.topic,
+            is_onset,
+            self._basis,
+            verdict.p_value,
+            verdict.shift,
+            changed_regions(self._geography, *tested, verdict, gains=gains),
+            (Sparse.of(comparison.before), Sparse.of(comparison.after)),
+            (Sparse.of(tested[0]), Sparse.of(tested[1])),
+            follows_stream=follows,
+            net_of_stream=bool(self._shift) and not is_onset and comparison.topic != STREAM,
+        )
+
+    def _clock_checks(self, topic: Topic) -> list[Check]:
+        if not self._is_hourly and clock.has_common_night(self._geography):
+            return []
+
+        def hours_ago(hours: int) -> Counts:
+            return self._archive.frame(topic, hours_earlier(self._period, hours)).counts()
+
+        outruns = partial(clock.outruns_its_clock, self._geography)
+        return [("clock", partial(outruns, hours_ago=hours_ago) if self._is_hourly else outruns)]
+
+    def _wobble(self, topic: Topic) -> Wobble | None:
+        """From earlier pairs, but for those on which the whole stream shifted under the topic."""
+        history = []
+        days = earlier_days(self._period.day)
+        frames = [self._archive.frame(topic, day) for day in days]
+        for day, before, after in zip(days[1:], frames, frames[1:], strict=False):
+            if min(before.size, after.size) >= self.rules.min_count and (hours := self._calm(day)):
+                history.append((before.counts(hours), after.counts(hours)))
+        history = [pair for pair in history if all(map(np.any, pair))]
+        if len(history) >= MIN_PAIRS:
+            return usual_wobble(self._geography, history)
+        return None if topic == STREAM else self._record.wobble
+
+    def _calm(self, day: date) -> int:
+        record = self._archive.record(day)
+        return record.hours if record and not record.shift else 0
+
+    def _others(self, comparison: Comparison) -> Pair:
+        """The rest of the stream. An author of several posts may be in two places, hence the 0."""
+        before, after = np.subtract(self._stream.frames, comparison.frames).clip(min=0)
+        return before, after
+
+    @cached_property
+    def _stream(self) -> Comparison:
+        return Comparison.of(self._archive, STREAM, self._basis)
+
+    @cached_property
+    def _usual_stream(self) -> Counts:
+        """Nothing on a capture's first day, when every topic is new."""
+        days = earlier_days(self._period.day, USUAL_DAYS)
+        return np.sum([self._archive.frame(STREAM, Period(day)).counts() for day in days], axis=0)
+
+    @cached_property
+    def _least_rise(self) -> Floats:
+        hours = map(_utc_hours, (self._basis.window.before, self._basis.window.after))
+        return clock.least_rise(self._geography, *hours) * self._basis.duration
+
+
+def _utc_hours(window: Window) -> Floats:
+    first = window.start.hour + window.start.minute / 60
+    return first + np.arange(max((window.end - window.start) / ONE_DAY * 24, 1))

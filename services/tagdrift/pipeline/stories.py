@@ -1,0 +1,195 @@
+"""Sorts a period's findings into alerts, the words related to them, and stories."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from tagdrift.pipeline import episodes
+from tagdrift.pipeline.archive import Archive
+from tagdrift.pipeline.calendar import Period
+from tagdrift.pipeline.episodes import Review, hours_between, is_within
+from tagdrift.pipeline.records import Finding, Sighting
+from tagdrift.pipeline.topic import STREAM, Topic
+from tagdrift.settings.rules import Rules
+
+STORY_HOURS = 48  # a story that has been quiet for longer is over
+_OUTAGE_HASHTAGS = 10  # so many that only follow the stream say no more than it does
+_ALL_OF_THE_STREAM = 0.8
+_ORDER = {"group": 0, "hashtag": 0, "stream": 1, "word": 2}
+
+Together = Callable[[Finding, Topic], bool]
+"""Whether a finding's posts, where it gained, are those of another topic too."""
+
+
+@dataclass
+class Lead:
+    """A finding that stands by itself, and the words that only go with it."""
+
+    finding: Finding
+    review: Review
+    related: list[Finding] = field(default_factory=list)
+    story: str | None = None
+
+    @property
+    def members(self) -> list[Finding]:
+        return [self.finding, *self.related]
+
+
+class Stories:
+    """`earlier` holds the sightings of the weeks before, oldest first."""
+
+    def __init__(
+        self,
+        archive: Archive,
+        rules: Rules,
+        period: Period,
+        earlier: Sequence[Sighting],
+        together: Together,
+    ) -> None:
+        self._archive, self._rules, self._period, self._together = archive, rules, period, together
+        self._tree = archive.geography.tree
+        self._own = episodes.by_topic(earlier)
+        self._recent = recent(earlier, period)
+        self._reviews: dict[Topic, Review] = {}
+        self._dropped: list[Sighting] = []
+
+    def sort(
+        self, findings: Sequence[Finding], new_story: Callable[[Finding], str]
+    ) -> tuple[list[Lead], list[Sighting]]:
+        """The leads that are news, and what became of every finding."""
+        leads = self._leads(self._one_each(findings))
+        for at, lead in enumerate(leads):
+            lead.story = self._story(lead, leads[:at])
+            if lead.review.reason == "moved" and self._adds_nothing(lead):
+                lead.review = lead.review._replace(reason="repeat")
+            if lead.review.reason == "moved":
+                lead.story = lead.story or new_story(lead.finding)
+        sightings = [
+            self._sighting(finding, reason, lead.story)
+            for lead in leads
+            for finding in lead.members
+            for reason in [self._reason(lead, finding)]
+        ]
+        return [lead for lead in leads if lead.review.reason == "moved"], sightings + self._dropped
+
+    def _one_each(self, findings: Sequence[Finding]) -> list[Finding]:
+        """Each topic's surest finding; hashtags first, then the stream, then words."""
+        surest: dict[Topic, Finding] = {}
+        for finding in sorted(findings, key=_rank):
+            own = self._own[finding.topic]
+            if finding.basis.span != "drift" or episodes.is_drift(finding, own):
+                surest.setdefault(finding.topic, finding)
+        for topic, finding in surest.items():
+            own = self._own[topic]
+            self._reviews[topic] = episodes.review(self._archive, self._rules, finding, own)
+        return list(surest.values())
+
+    def _leads(self, findings: list[Finding]) -> list[Lead]:
+        stream = next((finding for finding in findings if finding.topic == STREAM), None)
+        followers = sum(f.follows_stream for f in findings if f.topic.hashtag is not None)
+        leads: list[Lead] = []
+        stream_lead = None
+        for finding in findings:
+            is_word = finding.topic.kind == "word"
+            if finding is stream:
+                stream_lead = next((lead for lead in leads if _is_all_of(lead.finding, stream)), None)
+                if stream_lead:
+                    self._dropped.append(self._sighting(finding, "related", None))
+                    continue
+            elif is_word and (lead := self._lead_of(finding, leads, stream_lead)):
+                lead.related.append(finding)
+                continue
+            elif finding.follows_stream and (
+                is_word
+                or finding.is_onset
+                or (followers >= _OUTAGE_HASHTAGS if stream else finding.basis.span != "day")
+            ):
+                self._dropped.append(self._sighting(finding, "stream_shift", None))
+                continue
+            leads.append(Lead(finding, self._reviews[finding.topic]))
+            stream_lead = leads[-1] if finding is stream else stream_lead
+        return leads
+
+    def _lead_of(self, word: Finding, leads: list[Lead], stream: Lead | None) -> Lead | None:
+        if word.follows_stream and stream and self._same_place(word, stream.finding):
+            return stream
+        for lead in leads:
+            if lead.finding.topic != STREAM and any(self._linked(word, f) for f in lead.members):
+                return lead
+        return None
+
+    def _story(self, lead: Lead, others: list[Lead]) -> str | None:
+        """That of its own last alert, or of another topic in the same posts and the same place."""
+        finding, status = lead.finding, lead.review.episode.status
+        if status == "ends":
+            told = (seen.story for seen in reversed(self._own[finding.topic]) if seen.story)
+            return next(told, None)
+        topics = {member.topic for member in lead.members}
+        for seen in reversed(self._recent):
+            goes_on = status == "continues" or seen.period.day == self._period.day
+            if (seen.topic == finding.topic and goes_on) or (
+                seen.topic in topics and is_within(self._tree, finding, [seen.changed])
+            ):
+                return seen.story
+        for other in others:
+            if other.story and any(
+                self._linked(a, b) or self._linked(b, a) for a in lead.members for b in other.members
+            ):
+                return other.story
+        for seen in reversed(self._recent):
+            if is_within(self._tree, finding, [seen.changed]) and self._shares(finding, seen.topic):
+                return seen.story
+        return None
+
+    def _adds_nothing(self, lead: Lead) -> bool:
+        """Within a day, another word for a story's known place is not worth an alert."""
+        known = [
+            seen.changed
+            for seen in self._recent
+            if seen.story == lead.story and hours_between(seen.period, self._period) <= 24
+        ]
+        is_hourly_word = lead.finding.topic.kind == "word" and not self._period.is_day
+        return is_hourly_word and is_within(self._tree, lead.finding, known)
+
+    def _linked(self, finding: Finding, other: Finding) -> bool:
+        return self._same_place(finding, other) and self._shares(finding, other.topic)
+
+    def _shares(self, finding: Finding, topic: Topic) -> bool:
+        return (topic == STREAM and finding.follows_stream) or self._together(finding, topic)
+
+    def _same_place(self, first: Finding, second: Finding) -> bool:
+        return is_within(self._tree, first, [second.changed]) or is_within(
+            self._tree, second, [first.changed]
+        )
+
+    def _reason(self, lead: Lead, finding: Finding) -> str:
+        is_related = finding is not lead.finding and lead.review.reason == "moved"
+        return "related" if is_related else lead.review.reason
+
+    def _sighting(self, finding: Finding, reason: str, story: str | None) -> Sighting:
+        basis, episode = finding.basis, self._reviews[finding.topic].episode
+        since = basis.before[0].day
+        return Sighting(
+            finding.topic, basis.span, self._period, since, finding.changed, reason, episode, story
+        )
+
+
+def recent(earlier: Sequence[Sighting], period: Period) -> list[Sighting]:
+    """Those whose stories may still go on."""
+    return [
+        seen
+        for seen in earlier
+        if seen.story
+        and seen.episode.status != "ends"
+        and hours_between(seen.period, period) <= STORY_HOURS
+    ]
+
+
+def _rank(finding: Finding) -> tuple[object, ...]:
+    topic, basis = finding.topic, finding.basis
+    is_drift = basis.span == "drift"
+    return _ORDER[topic.kind], is_drift, finding.p_value, -finding.shift, topic, basis.before
+
+
+def _is_all_of(finding: Finding, stream: Finding) -> bool:
+    """In a collection of one hashtag, the stream's alert would be that hashtag's again."""
+    return finding.frames[1].size >= _ALL_OF_THE_STREAM * stream.frames[1].size
