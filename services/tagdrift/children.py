@@ -15,5 +15,7 @@ def end_with_parent() -> None:
             os.kill(os.getpid(), signal.SIGTERM)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # a forked child has its parent's handler
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT"):  # a forked child has its parent's handlers
+        if (number := getattr(signal, name, None)) and callable(signal.getsignal(number)):
+            signal.signal(number, signal.SIG_DFL)
     threading.Thread(target=watch, daemon=True).start()

@@ -8,20 +8,21 @@ from tagdrift.cli.options import replay_folder
 
 @click.command()
 @replay_folder
-@click.argument("hashtag")
+@click.argument("topic")
 @click.argument("first", metavar="DAY")
 @click.argument("second", metavar="DAY")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def command(folder: Path, hashtag: str, first: str, second: str, as_json: bool) -> None:
+def command(folder: Path, topic: str, first: str, second: str, as_json: bool) -> None:
     """Compare any two days, or ranges of days, of a replay.
 
-    A DAY is 2017-09-05, or a range such as 2017-09-05..2017-09-07.
+    A TOPIC is a group, a hashtag or else a word; #NAME and word:NAME say which, and * is the
+    whole stream. A DAY is 2017-09-05, or a range such as 2017-09-05..2017-09-07.
     """
     import msgspec
 
     from tagdrift.replay.compare import compare
 
-    found = compare(folder, hashtag, first, second)
+    found = compare(folder, topic, first, second)
     if as_json:
         click.echo(msgspec.json.encode(found))
         return

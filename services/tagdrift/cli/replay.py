@@ -48,21 +48,26 @@ def replay_and_print(
     simulated: bool = False,
 ) -> None:
     from tagdrift.replay import outputs
+    from tagdrift.replay.advice import advice
     from tagdrift.replay.driver import replaying
     from tagdrift.web.report import write_report
 
+    about = {"title": title.encode(errors="replace").decode(), "simulated": simulated}
     with (
         terminal.progress_bar() as progress,
-        replaying(files, out, rules, reading, workers, progress) as done,
+        replaying(files, out, rules, reading, workers, progress, about=about) as done,
     ):
         report = done.folder / outputs.REPORT
         write_report(done.archive, report, title=title, totals=done.totals, simulated=simulated)
+        advised = advice(done.archive, rules, done.totals)
+    for note in (*done.archive.geography.repairs, *done.notes):
+        click.echo(terminal.plain(note), err=True)
     for warning in done.warnings:
         click.echo(f"warning: {warning}", err=True)
-    terminal.print_alerts(done.alerts)
+    terminal.print_stories(done.alerts)
     terminal.print_totals(done.totals)
-    if not done.totals["pairs"]:
-        click.echo(f"No hashtag reached --min-count {rules.min_count} on two days in a row.")
+    for line in advised:
+        click.echo(terminal.plain(line))
     if done.totals["rejected"]:
         click.echo(f"Each rejected record's place and reason: {out / outputs.REJECTS}")
     click.echo(f"Maps: {out / outputs.REPORT}")

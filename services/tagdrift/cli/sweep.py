@@ -27,16 +27,15 @@ def command(folder: Path, as_json: bool, **thresholds: tuple[str, ...]) -> None:
     for rules, alerts in sweep(folder, grid or DEFAULT_GRID):
         if as_json:
             click.echo(msgspec.json.Encoder().encode_lines(alerts), nl=False)
-        hashtags = {alert.hashtag for alert in alerts} - {None}
+        stories, topics = {a.story for a in alerts}, {a.topic for a in alerts}
         episodes = sum(alert.episode.status == "opens" for alert in alerts)
-        rows.append(
-            (rules.alpha, rules.min_shift, rules.min_count, len(alerts), episodes, len(hashtags))
-        )
+        counts = len(alerts), episodes, len(stories), len(topics)
+        rows.append((rules.alpha, rules.min_shift, rules.min_count, *counts))
     if as_json:
         return
     if len(rows) == 1:
-        terminal.print_alerts(alerts)
+        terminal.print_stories(alerts)
         click.echo()
     terminal.print_table(
-        (">alpha", ">min-shift", ">min-count", ">Alerts", ">Episodes", ">Hashtags"), rows
+        (">alpha", ">min-shift", ">min-count", ">Alerts", ">Episodes", ">Stories", ">Topics"), rows
     )

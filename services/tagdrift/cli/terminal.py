@@ -4,13 +4,15 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
 
 import click
 
 if TYPE_CHECKING:
     from tagdrift.pipeline import Alert
 
-MAX_ALERT_ROWS = 100
+MAX_STORY_ROWS = 100
+_MOST_TOPICS = 4
 
 
 def plain(text: str) -> str:
@@ -39,25 +41,43 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
-def print_alerts(alerts: Sequence["Alert"]) -> None:
+def print_stories(alerts: Sequence["Alert"]) -> None:
+    """One row for each story, in order of time, told by its surest alert."""
     if not alerts:
         click.echo("No alerts.")
         return
-    surest = {alert.id for alert in sorted(alerts, key=lambda a: a.p_value)[:MAX_ALERT_ROWS]}
+    stories: dict[str, list[Alert]] = {}
+    for alert in sorted(alerts, key=lambda alert: alert.window.after.end):
+        stories.setdefault(alert.story, []).append(alert)
+    main = {
+        story: min(told, key=lambda a: (a.episode.status == "ends", a.span != "day", a.p_value))
+        for story, told in stories.items()
+    }
+    surest = set(sorted(main, key=lambda story: main[story].p_value)[:MAX_STORY_ROWS])
     rows = [
         (
-            a.day,
-            f"{a.count.before:,} → {a.count.after:,}",
-            f"{a.shift:.0%}",
-            f"{a.p_value:.0e}",
-            a.text,
+            f"{told[0].window.after.end.astimezone(ZoneInfo(alert.settings.timezone)):%F %H:%M}",
+            len(told),
+            alert.day,
+            f"{alert.count.before:,} → {alert.count.after:,}",
+            f"{alert.p_value:.0e}",
+            alert.text + _other_topics(alert, told),
         )
-        for a in alerts
-        if a.id in surest
+        for story, told in stories.items()
+        if story in surest
+        for alert in [main[story]]
     ]
-    print_table(("Day", ">Count", ">Shift", ">p", "Movement"), rows)
-    if len(rows) < len(alerts):
-        click.echo(f"These are the {len(rows)} surest of {len(alerts):,} alerts.")
+    known = f"First known ({alerts[0].settings.timezone})"
+    print_table((known, ">Alerts", "Day", ">Count", ">p", "Story"), rows)
+    if len(rows) < len(stories):
+        click.echo(f"These are the {len(rows)} surest of {len(stories):,} stories.")
+
+
+def _other_topics(main: "Alert", told: Sequence["Alert"]) -> str:
+    topics = dict.fromkeys(topic for alert in told for topic in (alert.topic, *alert.related))
+    names = [str(topic) for topic in topics if topic.name and str(topic) not in main.text]
+    more = f" and {len(names) - _MOST_TOPICS} more" if len(names) > _MOST_TOPICS else ""
+    return f" (also {', '.join(names[:_MOST_TOPICS])}{more})" if names else ""
 
 
 def print_totals(totals: dict[str, Any]) -> None:
@@ -65,7 +85,8 @@ def print_totals(totals: dict[str, Any]) -> None:
     parts = ", ".join(f"{totals[name]:,} {name}" for name in outcomes if totals[name])
     span = f"{totals['first_day']} to {totals['last_day']}"
     click.echo(f"\nRead {totals['read']:,} records, {span}: {parts}.")
-    click.echo(f"Day-to-day pairs compared: {totals['pairs']:,}. Alerts: {totals['alerts']:,}.")
+    found = f"Alerts: {totals['alerts']:,}. Stories: {totals['stories']:,}."
+    click.echo(f"Day-to-day pairs compared: {totals['pairs']:,}. {found}")
 
 
 @contextmanager

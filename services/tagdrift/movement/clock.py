@@ -75,7 +75,9 @@ def outruns_its_clock(
         if early == before[outside].sum() and not ahead[peers & (before + after > 0)].any():
             continue  # the whole topic keeps one time
         gained = found.change[row] > 0
-        for hours in np.unique(ahead[peers & (ahead > 0) & (before > 0)]).tolist() if gained else ():
+        for hours in (
+            np.unique(ahead[peers & (ahead > 0) & (before > 0)]).tolist() if gained else ()
+        ):
             if (earlier := hours_ago(hours)) is not None:
                 theirs = peers & (ahead == hours)
                 late += max(earlier[theirs].sum() - after[theirs].sum(), 0)

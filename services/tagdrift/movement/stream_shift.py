@@ -51,7 +51,9 @@ class _Agreement(NamedTuple):
     p_value: float
 
 
-def stream_shift(geography: Geography, pairs: Sequence[Pair], min_shift: float) -> StreamShift | None:
+def stream_shift(
+    geography: Geography, pairs: Sequence[Pair], min_shift: float
+) -> StreamShift | None:
     """The shift that most of a day's hashtags share, if it is large enough to make one alert.
 
     That is, it would move a hashtag split evenly across its edge by `min_shift`, and does move

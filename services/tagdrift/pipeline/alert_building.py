@@ -73,7 +73,9 @@ def build_alert(
         flows=moves,
         net_of_stream=finding.net_of_stream,
         one_retweet=one_retweet,
-        summary=summarise(geography, before, after, archive.weights(period.day), rules.summary_size),
+        summary=summarise(
+            geography, before, after, archive.weights(period.day), rules.summary_size
+        ),
         text=_text(archive, lead, moves, carriers, one_retweet),
         unusual=_unusualness(archive, finding, scores),
         episode=lead.review.episode,
@@ -92,7 +94,9 @@ def carrying_words(archive: Archive, finding: Finding) -> list[Topic]:
         if words := [topic for _, topic in frames.topics(int(least)) if topic.kind == "word"]:
             keys = np.array([word.key for word in words], np.uint64)
             before, after = matrices(archive, keys, [shard], finding.basis)
-            gains += zip(before @ place * finding.basis.duration - after @ place, words, strict=True)
+            gains += zip(
+                before @ place * finding.basis.duration - after @ place, words, strict=True
+            )
     return [word for loss, word in sorted(gains)[:_CARRIERS] if -loss >= least]
 
 
@@ -105,15 +109,20 @@ def _text(
     if finding.is_onset:
         what = sentence.onset_words(geography, moves)
     else:
-        what = sentence.movement_words(geography, rate, after, moves)
+        # Flows describe even a change that may be noise; the sentence must not assert one.
+        told = [] if lead.review.reason == "not_significant" else moves
+        what = sentence.movement_words(geography, rate, after, told)
     if lead.review.way_back:
         what = f"{sentence.return_words(lead.review.way_back)}: it {what}"
     if basis.span == "hours":
         hours = len(layout.window_hours(basis.after[0]))
         what += f" in the last {hours} hours" if hours > 1 else " in the last hour"
-    elif basis.span == "drift":
+    elif basis.span == "drift" and len(basis.before + basis.after) == 2:
         what += f" over {abs(basis.after[0].day - basis.before[0].day).days} days"
-    parts = [f"{finding.topic} {what}", f"activity {sentence.activity_words(rate.sum(), after.sum())}"]
+    parts = [
+        f"{finding.topic} {what}",
+        f"activity {sentence.activity_words(rate.sum(), after.sum())}",
+    ]
     if carriers:
         parts.append(f"carried by {sentence.join(list(map(str, carriers)))}")
     if one_retweet:

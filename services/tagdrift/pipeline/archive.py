@@ -136,10 +136,14 @@ class Archive:
         scores = []
         for shard in shards:
             measures = self.measures(day, shard)
-            for score in self._value(layout.SCORES, Period(day), shard, list[Score]) or ():
+            for score in self.tested(day, shard):
                 reason, measured = reasons.get(score.topic, score.reason), measures.get(score.topic)
                 scores.append(structs.replace(score, reason=reason, scores=measured))
         return sorted(scores, key=lambda score: score.topic)
+
+    def tested(self, day: date, shard: int) -> list[Score]:
+        """`scores` as the test left them: not yet told, nor measured."""
+        return self._value(layout.SCORES, Period(day), shard, list[Score]) or []
 
     def measures(self, day: date, shard: int) -> dict[Topic, Scores]:
         kind = list[tuple[Topic, Scores]]
@@ -173,7 +177,10 @@ class Archive:
         """The two frames of each of a day's alerts, by its id, as `count` counts them."""
         leaf_count = self.geography.tree.leaf_count
         return {
-            stored.alert.id: (stored.frames[0].dense(leaf_count), stored.frames[1].dense(leaf_count))
+            stored.alert.id: (
+                stored.frames[0].dense(leaf_count),
+                stored.frames[1].dense(leaf_count),
+            )
             for _, stored in self.stored_alerts(day)
         }
 

@@ -143,7 +143,9 @@ SPANS: dict[Span, SpanRule] = {
 
 
 def _common_hours(archive: Archive, first_day: date, second_day: date) -> int:
-    tallies = {day: archive.tally(day) for day in (*earlier_days(second_day), first_day, second_day)}
+    tallies = {
+        day: archive.tally(day) for day in (*earlier_days(second_day), first_day, second_day)
+    }
     captures = {day: tally.capture() for day, tally in tallies.items() if tally}
     return coverage.common_hours(
         captures[first_day],

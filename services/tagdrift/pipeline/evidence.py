@@ -35,13 +35,17 @@ class Evidence:
         self._tree, self._mentions = tree, mentions
         keys = np.array([topic.key for topic in topics], np.uint64)
         found = mentions.of(lambda listed: np.isin(listed, keys))
-        self._posts = {int(found.keys[at]): found.post[part] for at, part in runs.slices(found.topic)}
+        self._posts = {
+            int(found.keys[at]): found.post[part] for at, part in runs.slices(found.topic)
+        }
 
     def together(self, finding: Finding, topic: Topic) -> bool:
         """Whether the two topics are in the same posts, where the finding gained."""
         voice = self._mentions.posts.voice
         own, other = (self._within(finding, each) for each in (finding.topic, topic))
-        shared, *sizes = (len(runs.starts(voice[p])) for p in (np.intersect1d(own, other), own, other))
+        shared, *sizes = (
+            len(runs.starts(voice[p])) for p in (np.intersect1d(own, other), own, other)
+        )
         if STREAM in (finding.topic, topic):  # every post is the stream's
             return shared >= _OF_THE_STREAM * max(sizes)
         return shared >= max(_SHARED_POSTS * min(sizes), _LEAST_SHARED)

@@ -68,7 +68,9 @@ class Frames:
         """Empty if the topic is unknown."""
         row = int(self.keys.searchsorted(np.uint64(key)))
         known = row < len(self.keys) and self.keys[row] == key
-        cells = slice(self._firsts[row], self._firsts[row] + self.lengths[row]) if known else slice(0)
+        cells = (
+            slice(self._firsts[row], self._firsts[row] + self.lengths[row]) if known else slice(0)
+        )
         return Frame(self.leaf[cells], self.hours[cells], self.count[cells], self.leaf_count)
 
     def matrix(self, keys: Keys, hours: int = ALL_HOURS) -> sparse.csr_array:

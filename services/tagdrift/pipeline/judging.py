@@ -6,7 +6,16 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import NDArray
 
-from tagdrift.movement import Counts, Pair, Thresholds, Verdict, changed_regions, clock, judge, onset
+from tagdrift.movement import (
+    Counts,
+    Pair,
+    Thresholds,
+    Verdict,
+    changed_regions,
+    clock,
+    judge,
+    onset,
+)
 from tagdrift.movement.counts import Floats
 from tagdrift.movement.scan import Scan
 from tagdrift.movement.stream_shift import growth
@@ -61,6 +70,11 @@ class Judge:
             factor = by_leaf(self._geography, self._shift.factors)
         return judge(self._geography, *comparison.frames, thresholds, factor, checks)
 
+    def plain_verdict(self, comparison: Comparison) -> Verdict:
+        """The scan's alone, at the whole of `alpha`."""
+        thresholds = Thresholds(self.rules.alpha, self.rules.min_shift)
+        return judge(self._geography, *comparison.frames, thresholds)
+
     def rose(self, found: Scan) -> NDArray[np.bool_]:
         """Within a day, only a place that gained authors, beyond its daily rhythm, is news."""
         if not self._is_hourly or not len(found.zone):
@@ -74,7 +88,9 @@ class Judge:
             factor = growth(self._geography, self._basis.stream_zones, *self._others(comparison))
             checks: list[Check] = [("no_rise", lambda _, found: self.rose(found))]
             thresholds = self.thresholds(topic)
-            follows = not judge(self._geography, *comparison.frames, thresholds, factor, checks).moved
+            follows = not judge(
+                self._geography, *comparison.frames, thresholds, factor, checks
+            ).moved
         return self._finding(comparison, verdict, follows)
 
     def shared_shift(self) -> Finding | None:
@@ -112,7 +128,11 @@ class Judge:
         return self._finding(comparison, verdict, follows, is_onset=True)
 
     def _finding(
-        self, comparison: Comparison, verdict: Verdict, follows: bool = False, is_onset: bool = False
+        self,
+        comparison: Comparison,
+        verdict: Verdict,
+        follows: bool = False,
+        is_onset: bool = False,
     ) -> Finding:
         before = self._usual_stream if is_onset else comparison.before
         tested, gains = verdict.frames or (before, comparison.after), self._is_hourly or is_onset
@@ -150,7 +170,10 @@ class Judge:
         history = [pair for pair in history if all(map(np.any, pair))]
         if len(history) >= MIN_PAIRS:
             return usual_wobble(self._geography, history)
-        return None if topic == STREAM else self._record.wobble
+        if topic == STREAM:
+            return None
+        yesterday = self._archive.record(self._period.day - ONE_DAY)
+        return self._record.wobble or (yesterday.wobble if yesterday else None)
 
     def _calm(self, day: date) -> int:
         record = self._archive.record(day)

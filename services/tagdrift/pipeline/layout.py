@@ -71,7 +71,9 @@ class Strings(msgspec.Struct, array_like=True, gc=False):
     def of(cls, column: pa.StringArray) -> "Strings":
         _, offsets, data = column.buffers()
         own = np.frombuffer(offsets, "<i4")[column.offset :][: len(column) + 1]
-        return cls((own - own[0]).tobytes(), (data or pa.py_buffer(b""))[own[0] : own[-1]].to_pybytes())
+        return cls(
+            (own - own[0]).tobytes(), (data or pa.py_buffer(b""))[own[0] : own[-1]].to_pybytes()
+        )
 
     def __getitem__(self, row: int) -> str:
         start, stop = np.frombuffer(self.offsets, "<i4", 2, 4 * row).tolist()

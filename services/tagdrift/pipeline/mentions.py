@@ -119,7 +119,9 @@ class Mentions:
         """The id and text of these posts of the table, unless the day's text has expired."""
         stored_at = self.posts.stored_at[posts]
         names, firsts = list(self._firsts), np.array(list(self._firsts.values()))
-        chunk, position = runs.sort(firsts.searchsorted(stored_at, "right") - 1, np.arange(len(posts)))
+        chunk, position = runs.sort(
+            firsts.searchsorted(stored_at, "right") - 1, np.arange(len(posts))
+        )
         parts = list(runs.slices(chunk))
         stored = self._store.texts(self.period.day, [names[number] for number, _ in parts])
         found = {}

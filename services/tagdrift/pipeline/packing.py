@@ -90,7 +90,8 @@ class Packer:
         for at, (number, arrived) in enumerate(lanes):
             period = Period.numbered(number)
             own, used, mentions = (
-                slice(*bounds[at : at + 2]) for bounds in (post_bounds, topic_bounds, mention_bounds)
+                slice(*bounds[at : at + 2])
+                for bounds in (post_bounds, topic_bounds, mention_bounds)
             )
             table["time_ms"][own] = posts.time_ms[counted[own]] - self.calendar.start_ms(period.day)
             text = layout.pack([layout.Strings.of(column[own]) for column in (ids, texts)])

@@ -7,7 +7,7 @@ from tagdrift.movement.stream_shift import changed_zones
 from tagdrift.movement.wobble import common_wobble
 from tagdrift.pipeline import runs
 from tagdrift.pipeline.archive import ALL_SHARDS, Archive
-from tagdrift.pipeline.calendar import ONE_DAY, Calendar, Period
+from tagdrift.pipeline.calendar import Calendar, Period
 from tagdrift.pipeline.comparison import SPANS, Comparison
 from tagdrift.pipeline.records import Basis, Record
 from tagdrift.pipeline.topic import KINDS, STREAM, Kind, Topic, kinds_of
@@ -27,7 +27,9 @@ def make_record(
     is_large = archive.frame(STREAM, period).size >= rules.min_count
     if not (is_large or period.is_day):
         return None
-    found = (basis for span in rules.spans for basis in SPANS[span].bases(archive, calendar, period))
+    found = (
+        basis for span in rules.spans for basis in SPANS[span].bases(archive, calendar, period)
+    )
     record = Record(rules, list(filter(None, found)), [0] * len(KINDS))
     large: dict[int, Topic] = {}
     for shard in ALL_SHARDS:
@@ -38,7 +40,9 @@ def make_record(
         if period.is_day:
             large |= {int(frames.keys[row]): frames.topic(row) for row in rows.tolist()}
     if rules.watch:
-        record.topics = [min(count, len(rules.watch) + len(rules.groups)) for count in record.topics]
+        record.topics = [
+            min(count, len(rules.watch) + len(rules.groups)) for count in record.topics
+        ]
 
     for basis in record.bases if is_large else ():
         stream = Comparison.of(archive, STREAM, basis)
@@ -51,8 +55,6 @@ def make_record(
             words = _sample(archive, topics, ("word",), basis, rules, WOBBLE_SAMPLE - len(hashtags))
             if not record.shift:
                 record.wobble = common_wobble(archive.geography, hashtags[:WOBBLE_SAMPLE] + words)
-    if record.wobble is None and (yesterday := archive.record(period.day - ONE_DAY)):
-        record.wobble = yesterday.wobble
     return record
 
 

@@ -4,7 +4,7 @@
     2. record    one worker   what all shards must agree on
     3. test      by shard     frames to findings
     4. tell      one worker   findings to stories and alerts
-    5. measure   by shard     the six measures of the pairs that did not alert; days only
+    5. measure   by shard     the six measures of each day's pairs; it needs only the test
 
 A step needs the one before it to be done on every shard, for this period and all earlier ones;
 telling a whole day also needs the earlier days to be measured. Each depends on stored data
@@ -25,7 +25,7 @@ from tagdrift.pipeline.comparison import Comparison
 from tagdrift.pipeline.detection import detect
 from tagdrift.pipeline.mentions import Mentions
 from tagdrift.pipeline.recording import make_record
-from tagdrift.pipeline.records import Finding, Score, StoredAlert
+from tagdrift.pipeline.records import Finding, Score, StoredAlert, Told
 from tagdrift.pipeline.store import Blob, Store
 from tagdrift.pipeline.telling import Telling
 from tagdrift.pipeline.topic import STREAM
@@ -48,7 +48,12 @@ class Steps:
         progress: Callable[[], None] = lambda: None,
     ) -> None:
         self.archive = Archive(store, geography)
-        self._store, self._geography, self._rules, self._progress = store, geography, rules, progress
+        self._store, self._geography, self._rules, self._progress = (
+            store,
+            geography,
+            rules,
+            progress,
+        )
         self._calendar = self.archive.calendar(rules)
         self._last_read: Mentions | None = None
 
@@ -95,14 +100,22 @@ class Steps:
         self._put(period, {blob: layout.pack(rows) for blob, rows in results.items()})
 
     def tell(
-        self, period: Period, publish: Callable[[list[Alert]], None] = lambda alerts: None
+        self,
+        period: Period,
+        publish: Callable[[list[Alert]], None] = lambda alerts: None,
+        precedent: Told | None = None,
     ) -> list[Alert]:
-        """Builds the alerts, has them published, and only then stores them."""
+        """Builds the alerts, has them published, and only then stores them.
+
+        `precedent` stands in for the posts of a day that was closed, as in a sweep.
+        """
         record = self.archive.record(period)
         if not record or not (findings := self.archive.findings(period)):
             publish([])
             return []
-        stored, told = Telling(self.archive, record.rules, self._mentions(period), findings).tell()
+        stored, told = Telling(
+            self.archive, record.rules, self._mentions(period), findings, precedent
+        ).tell()
         texts = {post.id: post.text or "" for each in stored for post in each.alert.posts}
         alerts = [self.archive.shown(each, texts) for each in stored]
         publish(alerts)
@@ -122,7 +135,7 @@ class Steps:
         rules, blobs = record.rules, {}
         for shard in shards:
             measured = dict(self.archive.measures(period.day, shard))
-            for score in self.archive.scores(period.day, [shard]):
+            for score in self.archive.tested(period.day, shard):
                 is_wanted = score.reason == "moved" or (
                     rules.measures == "all" and score.topic.hashtag is not None
                 )

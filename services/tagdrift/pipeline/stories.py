@@ -91,7 +91,9 @@ class Stories:
         for finding in findings:
             is_word = finding.topic.kind == "word"
             if finding is stream:
-                stream_lead = next((lead for lead in leads if _is_all_of(lead.finding, stream)), None)
+                stream_lead = next(
+                    (lead for lead in leads if _is_all_of(lead.finding, stream)), None
+                )
                 if stream_lead:
                     self._dropped.append(self._sighting(finding, "related", None))
                     continue
@@ -132,7 +134,9 @@ class Stories:
                 return seen.story
         for other in others:
             if other.story and any(
-                self._linked(a, b) or self._linked(b, a) for a in lead.members for b in other.members
+                self._linked(a, b) or self._linked(b, a)
+                for a in lead.members
+                for b in other.members
             ):
                 return other.story
         for seen in reversed(self._recent):

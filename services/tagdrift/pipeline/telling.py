@@ -15,12 +15,22 @@ from tagdrift.settings.rules import Rules
 
 
 class Telling:
-    """One period. Without its posts, as in a sweep, it goes by what was told of it before."""
+    """One period. Without its posts, it goes by a `precedent`: an earlier telling of it."""
 
     def __init__(
-        self, archive: Archive, rules: Rules, mentions: Mentions, findings: list[Finding]
+        self,
+        archive: Archive,
+        rules: Rules,
+        mentions: Mentions,
+        findings: list[Finding],
+        precedent: Told | None,
     ) -> None:
-        self._archive, self._rules, self._mentions, self._findings = archive, rules, mentions, findings
+        self._archive, self._rules, self._mentions, self._findings = (
+            archive,
+            rules,
+            mentions,
+            findings,
+        )
         self._period = period = mentions.period
         self._earlier = [
             seen
@@ -33,12 +43,15 @@ class Telling:
             for finding in findings
             if finding.topic == STREAM
         }
-        before = archive.told(period)
-        self._together = {(a, b): shared for a, b, shared in (before.together if before else ())}
+        self._together = {
+            (a, b): shared for a, b, shared in (precedent.together if precedent else ())
+        }
 
     def tell(self) -> tuple[list[StoredAlert], Told]:
         """The alerts, with the text of their posts; hashtags first, by name."""
-        stories = Stories(self._archive, self._rules, self._period, self._earlier, self._share_posts)
+        stories = Stories(
+            self._archive, self._rules, self._period, self._earlier, self._share_posts
+        )
         leads, sightings = stories.sort(self._findings, partial(alert_id, rules=self._rules))
         leads.sort(key=lambda lead: (lead.finding.topic.kind == "word", lead.finding.topic.name))
         together = [(*topics, shared) for topics, shared in sorted(self._together.items())]

@@ -1,29 +1,31 @@
-"""Compares any two days, or ranges of days, of one hashtag in a replay."""
+"""Compares any two days, or ranges of days, of one topic in a replay."""
 
 import re
 from datetime import date
-from functools import reduce
-from operator import and_
 from pathlib import Path
 
 import msgspec
-import numpy as np
 
 from tagdrift.errors import TagdriftError
-from tagdrift.geo import load_geography
-from tagdrift.movement import Flow, Scores, Summary, flows, judge, measure, sentence, summarise
-from tagdrift.pipeline import Archive
-from tagdrift.pipeline.alert import Count
-from tagdrift.pipeline.closing import common_hours
-from tagdrift.pipeline.frames import hour_list
-from tagdrift.posts import fold
+from tagdrift.movement import Flow, Scores, Summary
+from tagdrift.pipeline import STREAM, Archive, Topic
+from tagdrift.pipeline.alert import Count, Episode
+from tagdrift.pipeline.alert_building import build_alert
+from tagdrift.pipeline.comparison import Comparison, between_days
+from tagdrift.pipeline.episodes import Review
+from tagdrift.pipeline.judging import Judge
+from tagdrift.pipeline.records import Record
+from tagdrift.pipeline.stories import Lead
+from tagdrift.pipeline.topic import KINDS
 from tagdrift.replay.outputs import open_replay
+from tagdrift.spelling import fold
 
 
-class Comparison(msgspec.Struct):
-    """The fields mean what they do in an alert. In a range, an author counts once a day."""
+class Compared(msgspec.Struct):
+    """The fields mean what they do in an alert. A range counts as its mean day."""
 
-    hashtag: str
+    topic: Topic
+    hashtag: str | None
     before: list[date]
     after: list[date]
     hours: list[int]
@@ -38,48 +40,40 @@ class Comparison(msgspec.Struct):
     text: str
 
 
-def compare(folder: Path, hashtag: str, first: str, second: str) -> Comparison:
+def compare(folder: Path, name: str, first: str, second: str) -> Compared:
     """`first` and `second` are each a day, 2017-09-01, or a range, 2017-09-01..2017-09-03."""
     archive, rules = open_replay(folder)
-    hashtag = fold(hashtag.strip()).removeprefix("#")
-    sides = [_days_used(archive, hashtag, span) for span in (first, second)]
+    topic = _topic(archive, name)
+    sides = [_days_used(archive, topic, span) for span in (first, second)]
     if shared := set(sides[0]) & set(sides[1]):
         raise TagdriftError(f"{min(shared)} is on both sides of the comparison")
-    # Each day meets one from the other side, which is enough to find the hours it lacks.
-    meetings = [
-        sorted(side[at % len(side)] for side in sides) for at in range(max(map(len, sides)))
-    ]
-    hours = reduce(and_, (common_hours(archive, *days) for days in meetings))
-    before, after = (
-        np.sum([archive.frame(hashtag, day).counts(hours) for day in side], axis=0)
-        for side in sides
-    )
-    if not (before.any() and after.any()):
-        raise TagdriftError(f"#{hashtag} has no posts in hours that all of these days cover")
-    verdict = judge(before, after, alpha=rules.alpha, min_shift=rules.min_shift)
-    moves = flows(before, after, verdict)
-    # Flows describe even a change that may be noise; the sentence must not assert one.
-    told = [] if verdict.reason == "not_significant" else moves
-    return Comparison(
-        hashtag=hashtag,
-        before=sides[0],
-        after=sides[1],
-        hours=hour_list(hours),
-        count=Count(int(before.sum()), int(after.sum())),
-        moved=verdict.moved,
-        verdict=verdict.reason,
-        p_value=verdict.p_value,
-        shift=verdict.shift,
-        scores=measure(load_geography(), before, after, unnormalised=rules.unnormalised_emd),
-        flows=moves,
-        summary=summarise(
-            load_geography(), before, after, archive.weights(sides[1][0]), rules.summary_size
-        ),
-        text=sentence(f"#{hashtag}", before, after, told),
-    )
+    basis = between_days(archive, archive.calendar(rules), *sides)
+    comparison = Comparison.of(archive, topic, basis) if basis else None
+    if not (comparison and comparison.before.any() and comparison.after.any()):
+        raise TagdriftError(f"{topic} has no posts in hours that all of these days cover")
+    # One test that a person asked for: it has all of alpha, and is explained away by nothing.
+    judge = Judge(archive, Record(rules, [comparison.basis], [1] * len(KINDS)), comparison.basis)
+    verdict = judge.plain_verdict(comparison)
+    review = Review(verdict.reason, Episode("opens", sides[1][-1]))
+    alert = build_alert(archive, rules, Lead(judge.finding(comparison, verdict), review))
+    own = {"before": sides[0], "after": sides[1], "moved": verdict.moved, "verdict": verdict.reason}
+    fields = [name for name in Compared.__struct_fields__ if name not in own]
+    return Compared(**own, **{name: getattr(alert, name) for name in fields})  # type: ignore[arg-type]
 
 
-def _days_used(archive: Archive, hashtag: str, span: str) -> list[date]:
+def _topic(archive: Archive, name: str) -> Topic:
+    """The first that the name can mean, of those that the replay holds."""
+    if name.strip() == "*":
+        return STREAM
+    if name.startswith("word:"):
+        return Topic("word", fold(name.removeprefix("word:")))
+    meanings = [Topic("hashtag", fold(name)), Topic("group", fold(name))]
+    meanings += [] if "#" in name else [Topic("word", fold(name))]
+    used = (t for t in meanings if any(archive.frame(t, day).size for day in archive.days()))
+    return next(used, meanings[0])
+
+
+def _days_used(archive: Archive, topic: Topic, span: str) -> list[date]:
     try:
         ends = [date.fromisoformat(end.strip()) for end in re.split(r"\.\.|[:/]", span, maxsplit=1)]
     except ValueError:
@@ -87,9 +81,9 @@ def _days_used(archive: Archive, hashtag: str, span: str) -> list[date]:
     if ends[0] > ends[-1]:
         raise TagdriftError(f"the range {span} ends before it begins")
     known = archive.days()
-    days = [day for day in known if ends[0] <= day <= ends[-1] and archive.frame(hashtag, day).size]
+    days = [day for day in known if ends[0] <= day <= ends[-1] and archive.frame(topic, day).size]
     if not days:
         raise TagdriftError(
-            f"#{hashtag} has no located posts on {span}; the replay spans {known[0]} to {known[-1]}"
+            f"{topic} has no located posts on {span}; the replay spans {known[0]} to {known[-1]}"
         )
     return days

@@ -1,9 +1,9 @@
-"""Replays files: reads them in any order, then closes and scores every day."""
+"""Replays files: reads them in any order, then closes every hour and day."""
 
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,16 +12,18 @@ from typing import Any
 import msgspec
 
 from tagdrift.errors import TagdriftError
-from tagdrift.pipeline import SHARDS, Alert, Archive, Packer, archive_gaps
+from tagdrift.geo import load_geography
+from tagdrift.pipeline import SHARDS, Alert, Archive, Packer, Period, archive_gaps
 from tagdrift.posts import Reject, blocks, total_size
-from tagdrift.replay import outputs
-from tagdrift.replay.steps import Read, Run, Steps, pool
+from tagdrift.replay import outputs, ownership
+from tagdrift.replay.workers import Read, Run, Worker, pool
 from tagdrift.settings.reading import Reading
 from tagdrift.settings.rules import Rules
 from tagdrift.store.embedded import EmbeddedStore
 
 # Less input than this is done before more processes would have started.
 _BYTES_PER_WORKER = 8 << 20
+_HOURS_A_PIECE = 12  # neighbours share their earlier windows, which a worker has cached
 
 Progress = Callable[[str, int, int], None]
 """Told the stage, how much of it is done, and how much there is."""
@@ -36,18 +38,27 @@ class Replay:
     alerts: list[Alert]
     totals: dict[str, Any]
     warnings: list[Reject]  # each file's first post to be kept despite each kind of damage
+    notes: list[str]  # the formats and columns that were taken
 
 
 @contextmanager
 def replaying(
-    files: Sequence[str],
+    files: Sequence[Any],
     out: Path,
     rules: Rules,
     reading: Reading,
     workers: int = 0,
     progress: Progress = lambda stage, done, total: None,
+    *,
+    about: Mapping[str, Any] | None = None,
+    frames_only: bool = False,
 ) -> Iterator[Replay]:
-    """Runs the replay. `out` changes only once the block has ended without an error."""
+    """Runs the replay. `out` changes only once the block has ended without an error.
+
+    `files` holds paths or tables. `about` is added to the totals. `frames_only` tests nothing.
+    """
+    geography = load_geography(rules.geography)
+    stale = ownership.replaceable(out, [file for file in files if isinstance(file, str)])
     pieces, size = blocks(files, reading, rules.timezone), total_size(files)
     workers = workers or min(_cores(), SHARDS, 1 + size // _BYTES_PER_WORKER)
     out.mkdir(parents=True, exist_ok=True)
@@ -55,22 +66,29 @@ def replaying(
         folder, spill = Path(scratch, "out"), Path(scratch, "spill.sqlite")
         folder.mkdir()
         EmbeddedStore(folder / outputs.FRAMES, spill).release()
-        with pool(workers, folder / outputs.FRAMES, spill, rules) as run:
-            store = EmbeddedStore(folder / outputs.FRAMES, spill)
+        with pool(workers, folder / outputs.FRAMES, spill, geography, rules) as (own, run):
             read = _gather(
-                run(Steps.read, pieces),
+                run(Worker.read, pieces),
                 folder / outputs.REJECTS,
                 lambda done: progress("Reading", done, size),
             )
-            packer = Packer(rules)
+            packer = Packer(geography, rules)
             for gap in archive_gaps(packer.calendar, min(read.span_ms), max(read.span_ms)):
-                store.append(packer.gap(*gap))
-            _close_and_score(store, run, workers, progress)
-        archive = Archive(store)
-        alerts, totals = outputs.write(folder, archive, read.others)
-        yield Replay(folder, archive, alerts, totals, list(read.warnings.values()))
-        store.finish()
-        (out / outputs.PLOT).unlink(missing_ok=True)  # it shows the scores that are being replaced
+                own.store.append(packer.gap(*gap))
+            _close_days(own, run, progress, frames_only)
+        store = EmbeddedStore(folder / outputs.FRAMES, spill)
+        try:
+            store.put_note(outputs.GEOGRAPHY, geography.to_bytes())
+            archive = Archive(store, geography)
+            alerts, totals = outputs.write(folder, archive, read.others, about or {})
+            yield Replay(folder, archive, alerts, totals, [*read.warnings.values()], read.notes)
+            ownership.sign(folder, store)
+            store.finish()
+        finally:
+            store.release()
+        for file in stale:
+            if not (folder / file.name).exists():
+                file.unlink()
         for written in folder.iterdir():
             written.replace(out / written.name)
 
@@ -85,6 +103,7 @@ class _Gathered:
 
     others: Counter[str] = field(default_factory=Counter)
     warnings: dict[tuple[str, str], Reject] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
     span_ms: list[int] = field(default_factory=list)
 
 
@@ -94,6 +113,7 @@ def _gather(reads: Iterable[Read], rejects: Path, progress: Callable[[int], None
         for read in reads:
             gathered.others.update(control=read.control, rejected=len(read.rejects))
             gathered.span_ms += read.span_ms
+            gathered.notes += filter(None, [read.note])
             for warning in read.warnings:
                 gathered.warnings.setdefault((warning.source, warning.reason), warning)
             file.write(msgspec.json.Encoder().encode_lines(read.rejects))
@@ -105,12 +125,20 @@ def _gather(reads: Iterable[Read], rejects: Path, progress: Callable[[int], None
     return gathered
 
 
-def _close_and_score(store: EmbeddedStore, run: Run, workers: int, progress: Progress) -> None:
-    days = store.open_days()
-    for stage, step in (("Closing days", Steps.fold), ("Checking coverage", Steps.record)):
-        for done, _ in enumerate(run(step, days), 1):
-            progress(stage, done, len(days))
-    # A day's scores rest on the day before's, so it is the shards that run side by side.
-    for done, day in enumerate(days, 1):
-        list(run(Steps.score, [(day, range(first, SHARDS, workers)) for first in range(workers)]))
-        progress("Scoring", done, len(days))
+def _close_days(own: Worker, run: Run, progress: Progress, frames_only: bool) -> None:
+    days = own.store.open_days()
+    pieces: list[list[Period]] = []
+    for day in days:
+        hours = [period for period in own.steps.periods(day) if not period.is_day]
+        pieces += [hours[at : at + _HOURS_A_PIECE] for at in range(0, len(hours), _HOURS_A_PIECE)]
+        pieces.append([Period(day)])
+    for stage, step in [("Folding", Worker.fold), ("Comparing", Worker.record)][: 2 - frames_only]:
+        for done, _ in enumerate(run(step, pieces), 1):
+            progress(stage, done, len(pieces))
+    # Only telling must go in order, and it does so here while the workers test what follows.
+    for done, periods in enumerate(run(Worker.test, pieces), 1):
+        for period in periods:
+            own.steps.tell(period)
+            if period.is_day:
+                own.steps.close(period.day)
+        progress("Testing", done, len(pieces))

@@ -3,16 +3,17 @@
 import csv
 import sqlite3
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from tagdrift.errors import TagdriftError
+from tagdrift.geo import Geography
 from tagdrift.movement import Scores
 from tagdrift.pipeline import Alert, Archive
 from tagdrift.pipeline.calendar import ONE_DAY
-from tagdrift.pipeline.records import STREAM
 from tagdrift.settings.rules import Rules
 from tagdrift.store.embedded import EmbeddedStore
 
@@ -24,17 +25,20 @@ REPORT = "report.html"
 SCORES = "scores.csv"
 TOTALS = "totals.json"
 
+GEOGRAPHY = "geography"  # a note in FRAMES
+
 _COLUMNS = "hashtag day previous_day before after alert verdict p_value shift"
 
 
 def write(
-    folder: Path, archive: Archive, others: Counter[str]
+    folder: Path, archive: Archive, others: Counter[str], about: Mapping[str, Any]
 ) -> tuple[list[Alert], dict[str, Any]]:
     """Writes the alerts, scores and totals. `others` counts the control and rejected records."""
     alerts = [alert for day in archive.days() for alert in archive.alerts(day)]
     (folder / ALERTS).write_bytes(msgspec.json.Encoder().encode_lines(alerts))
     pairs = _write_scores(folder / SCORES, archive)
-    totals = _totals(archive, others) | {"pairs": pairs, "alerts": len(alerts)}
+    found = {"pairs": pairs, "alerts": len(alerts), "stories": len({a.story for a in alerts})}
+    totals = {**_totals(archive, others), **found, **about}
     (folder / TOTALS).write_bytes(msgspec.json.format(msgspec.json.encode(totals)) + b"\n")
     return alerts, totals
 
@@ -44,7 +48,8 @@ def open_replay(folder: Path) -> tuple[Archive, Rules]:
     if not (folder / FRAMES).is_file():
         raise TagdriftError(f"{folder} holds no {FRAMES}: give the --out folder of a replay")
     try:
-        archive = Archive(EmbeddedStore(folder / FRAMES))
+        store = EmbeddedStore(folder / FRAMES)
+        archive = Archive(store, Geography.from_bytes(store.note(GEOGRAPHY) or b""))
         rules = archive.rules()
     except sqlite3.DatabaseError as error:
         raise TagdriftError(f"{folder / FRAMES} is damaged: {error}") from None
@@ -60,15 +65,17 @@ def _write_scores(path: Path, archive: Archive) -> int:
     rows = 0
     with path.open("w", newline="", encoding="utf-8") as file:
         table = csv.writer(file)
-        table.writerow([*_COLUMNS.split(), *Scores.__struct_fields__])
+        table.writerow([*_COLUMNS.split(), *Scores.__struct_fields__, "kind", "topic"])
+        unmeasured = [None] * len(Scores.__struct_fields__)
         for day in archive.days():
             for score in archive.scores(day):
-                if score.hashtag != STREAM:
-                    pair = (day, day - ONE_DAY, score.count.before, score.count.after)
-                    verdict = (int(bool(score.since)), score.reason, score.p_value, score.shift)
-                    measures = msgspec.structs.astuple(score.scores)
-                    table.writerow([as_cell(score.hashtag), *pair, *verdict, *measures])
-                    rows += 1
+                topic = score.topic
+                pair = (day, day - ONE_DAY, score.count.before, score.count.after)
+                verdict = (int(score.reason == "moved"), score.reason, score.p_value, score.shift)
+                measures = msgspec.structs.astuple(score.scores) if score.scores else unmeasured
+                named = topic.kind, as_cell(topic.name)
+                table.writerow([as_cell(topic.hashtag or ""), *pair, *verdict, *measures, *named])
+                rows += 1
     return rows
 
 
@@ -79,7 +86,8 @@ def _totals(archive: Archive, others: Counter[str]) -> dict[str, Any]:
     for tally in filter(None, map(archive.tally, days)):
         methods.update(tally.methods)
         duplicates += tally.duplicates
-    unlocated = methods.pop("none")
+    abroad = methods.pop("abroad", 0)
+    unlocated = methods.pop("none") + abroad
     outcomes = {
         "located": methods.total(),
         "unlocated": unlocated,
@@ -89,4 +97,5 @@ def _totals(archive: Archive, others: Counter[str]) -> dict[str, Any]:
         "control": others["control"],
     }
     span = {"days": len(days), "first_day": str(days[0]), "last_day": str(days[-1])}
-    return {"read": sum(outcomes.values()), **outcomes, "located_by": dict(methods), **span}
+    placing = {"located_by": dict(methods), "abroad": abroad}
+    return {"read": sum(outcomes.values()), **outcomes, **placing, **span}

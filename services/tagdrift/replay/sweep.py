@@ -1,27 +1,24 @@
 """The alerts that a replay would have given under other thresholds, from its stored frames."""
 
+import shutil
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from tagdrift.movement import Scores
-from tagdrift.pipeline import SHARDS, Alert, Archive, Scoring, layout
-from tagdrift.pipeline.alert import Count
-from tagdrift.pipeline.records import STREAM
+from tagdrift.pipeline import Alert, Archive, Steps, layout
+from tagdrift.pipeline.archive import ALL_SHARDS, periods_of
 from tagdrift.replay import outputs
 from tagdrift.settings import loading
 from tagdrift.settings.rules import Rules
 from tagdrift.store.embedded import EmbeddedStore
 
 DEFAULT_GRID = {"alpha": [0.01, 0.001, 0.0001], "min_shift": [0.05, 0.1, 0.2]}
-
-_DERIVED = {layout.RECORD} | {
-    name.format(shard) for name in (layout.SCORES, layout.ALERTS) for shard in range(SHARDS)
-}
+_OF_THE_PERIOD = (layout.RECORD, layout.TOLD, layout.ALERTS)
+_OF_A_SHARD = (layout.SCORES, layout.FINDINGS)
 
 
 def sweep(folder: Path, grid: Mapping[str, Sequence[Any]]) -> Iterator[tuple[Rules, list[Alert]]]:
@@ -30,38 +27,27 @@ def sweep(folder: Path, grid: Mapping[str, Sequence[Any]]) -> Iterator[tuple[Rul
     own = msgspec.to_builtins(rules)
     combinations = (dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
     trials = [loading.build(Rules, own | changes) for changes in combinations]
-    measured = {
-        (score.hashtag, day): (score.count, score.scores)
-        for day in replayed.days()
-        for score in replayed.scores(day)
-    }
-
-    class Rescoring(Scoring):
-        """Thresholds do not change what a pair measures, and measuring is most of the work."""
-
-        def _measure(self, hashtag: str) -> tuple[Count, Scores]:
-            if hashtag == STREAM or (hashtag, self._day) not in measured:
-                measured[hashtag, self._day] = super()._measure(hashtag)
-            return measured[hashtag, self._day]
-
-    for trial in trials:
-        archive, alerts = Archive(_Unscored(folder / outputs.FRAMES)), []
-        for day in archive.days():
-            scoring = Rescoring(archive, day, range(SHARDS), trial)
-            alerts += scoring.alerts()
-            scoring.finish()
-        yield trial, alerts
+    assert isinstance(replayed.store, EmbeddedStore)
+    with tempfile.TemporaryDirectory() as scratch:
+        # The steps store their results, so they run on a copy.
+        copy = shutil.copyfile(replayed.store.path, Path(scratch, outputs.FRAMES))
+        store = EmbeddedStore(copy, Path(scratch, "spill.sqlite"))
+        for trial in trials:
+            yield trial, _retell(Steps(store, replayed.geography, trial), replayed)
+        store.release()
 
 
-class _Unscored(EmbeddedStore):
-    """A finished replay as it was before scoring. What is put goes to memory."""
-
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
-        self._derived: dict[tuple[date, str], bytes] = {}
-
-    def get(self, day: date, name: str) -> bytes | None:
-        return self._derived.get((day, name)) if name in _DERIVED else super().get(day, name)
-
-    def put(self, day: date, blobs: Mapping[str, bytes], texts: Mapping[str, bytes]) -> None:
-        self._derived |= {(day, name): data for name, data in blobs.items()}
+def _retell(steps: Steps, replayed: Archive) -> list[Alert]:
+    """Thresholds change neither frames nor measures, so those are kept."""
+    store, alerts = steps.archive.store, []
+    for day in replayed.days():
+        periods = periods_of(day)
+        results: list[tuple[str, int | None]] = [*product(_OF_THE_PERIOD, [None])]
+        results += product(_OF_A_SHARD, ALL_SHARDS)
+        store.drop(day, [layout.blob(what, p, shard) for p in periods for what, shard in results])
+        for period in periods:
+            steps.record(period)
+            steps.test(period, ALL_SHARDS)
+            steps.measure(period, ALL_SHARDS)
+            alerts += steps.tell(period, precedent=replayed.told(period))
+    return alerts

@@ -8,22 +8,27 @@ from datetime import date
 from pathlib import Path
 
 from tagdrift.errors import TagdriftError
-from tagdrift.pipeline.store import FORMAT_VERSION, Writes
+from tagdrift.pipeline.store import FORMAT_VERSION, Blob, Writes
 
-_TABLES = """
+_TABLES = f"""
 CREATE TABLE main.days (day INTEGER PRIMARY KEY);
 CREATE TABLE main.blobs (day INTEGER, name TEXT, data BLOB, UNIQUE (day, name));
-CREATE TABLE spill.chunks (day INTEGER, lane TEXT, data BLOB);
-CREATE INDEX spill.lanes ON chunks (day, lane);
-CREATE TABLE spill.texts (day INTEGER, name TEXT, data BLOB, UNIQUE (day, name));
-CREATE TABLE spill.deleted (key INTEGER PRIMARY KEY);
+CREATE TABLE main.notes (name TEXT PRIMARY KEY, data BLOB);
+PRAGMA user_version = {FORMAT_VERSION};
 """
-_IF_OPEN = "SELECT ?1, ?2, ?3 WHERE ?1 NOT IN days"
-_IF_CLOSED = "SELECT ?1, ?2, ?3 WHERE ?1 IN days"
+_SPILL_TABLES = """
+CREATE TABLE IF NOT EXISTS spill.chunks (day INTEGER, lane TEXT, data BLOB);
+CREATE INDEX IF NOT EXISTS spill.lanes ON chunks (day, lane);
+CREATE TABLE IF NOT EXISTS spill.texts (day INTEGER, name TEXT, data BLOB, UNIQUE (day, name));
+CREATE TABLE IF NOT EXISTS spill.deleted (key INTEGER PRIMARY KEY);
+"""
+# A replay that is cut short is run again, so nothing needs to reach the disk early.
+_UNHURRIED = ("page_size=32768", "journal_mode=WAL", "synchronous=OFF", "secure_delete=OFF")
+_LISTED = "IN (SELECT value FROM json_each(?))"
 
 
 class EmbeddedStore:
-    """Closed days go to `path`. Chunks, text and deletions go to `spill`, which is thrown away.
+    """Blobs go to `path`. Chunks, text and deletions go to `spill`, which is thrown away.
 
     Without `spill` the store is a finished replay, open for reading only.
     """
@@ -34,22 +39,13 @@ class EmbeddedStore:
         is_new = not path.exists()
         self._db = sqlite3.connect(address, uri=True, timeout=600, isolation_level=None)
         self._db.execute("ATTACH ? AS spill", [spill.absolute().as_uri() if spill else ":memory:"])
-        if spill:
-            # A replay that is cut short is run again, so nothing needs to reach the disk early.
-            for schema in ("main", "spill"):
-                for pragma in (
-                    "page_size=16384",
-                    "journal_mode=WAL",
-                    "synchronous=OFF",
-                    "secure_delete=OFF",
-                ):
-                    self._db.execute(f"PRAGMA {schema}.{pragma}")
-        if is_new:
-            self._db.executescript(f"{_TABLES} PRAGMA user_version = {FORMAT_VERSION};")
-        elif not spill:
-            self._db.executescript(_TABLES[_TABLES.index("CREATE TABLE spill") :])
+        for schema in ("main", "spill") if spill else ():
+            for pragma in _UNHURRIED:
+                self._db.execute(f"PRAGMA {schema}.{pragma}")
+        self._db.executescript(_TABLES * is_new + _SPILL_TABLES)
         [(version,)] = self._db.execute("PRAGMA user_version")
         if version != FORMAT_VERSION:
+            self.release()
             raise TagdriftError(
                 f"{path} has format {version}; this tagdrift reads {FORMAT_VERSION}"
             )
@@ -62,44 +58,64 @@ class EmbeddedStore:
         self._db.execute("PRAGMA main.journal_mode=DELETE")
         self.release()
 
+    def note(self, name: str) -> bytes | None:
+        """What belongs to the whole replay, and to no day."""
+        row = self._db.execute("SELECT data FROM notes WHERE name = ?", [name]).fetchone()
+        return row[0] if row else None
+
+    def put_note(self, name: str, data: bytes) -> None:
+        self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", [name, data])
+
     def append(self, writes: Writes) -> None:
         with self._transaction():
             for table, rows in (("chunks", writes.chunks), ("texts", writes.texts)):
-                values = [(day.toordinal(), name, data) for day, name, data in rows]
-                self._db.executemany(f"INSERT OR REPLACE INTO {table} {_IF_OPEN}", values)
+                query = f"INSERT OR REPLACE INTO {table} SELECT ?1, ?2, ?3 WHERE ?1 NOT IN days"
+                self._db.executemany(query, [(day.toordinal(), *row) for day, *row in rows])
             keys = [(_signed(key),) for key in writes.deleted]
             self._db.executemany("INSERT OR IGNORE INTO deleted VALUES (?)", keys)
 
     def open_days(self) -> list[date]:
         return self._days("SELECT DISTINCT day FROM chunks ORDER BY day")
 
-    def chunks(self, day: date, lane: str) -> Iterator[bytes]:
-        query = "SELECT data FROM chunks WHERE day = ? AND lane = ?"
-        return (data for (data,) in self._db.execute(query, (day.toordinal(), lane)))
+    def lanes(self, day: date) -> set[str]:
+        query = "SELECT DISTINCT lane FROM chunks WHERE day = ?"
+        return {lane for (lane,) in self._db.execute(query, [day.toordinal()])}
 
-    def close(self, day: date, blobs: Mapping[str, bytes]) -> None:
+    def chunks(self, day: date, lanes: Sequence[str]) -> Iterator[bytes]:
+        query = f"SELECT data FROM chunks WHERE day = ? AND lane {_LISTED}"
+        return (data for (data,) in self._db.execute(query, (day.toordinal(), json.dumps(lanes))))
+
+    def get(self, day: date, blobs: Sequence[Blob]) -> list[bytes | None]:
+        names = list(map(_name, blobs))
+        query = f"SELECT name, data FROM blobs WHERE day = ? AND name IN ({'?,' * len(names)} '')"
+        return list(map(dict(self._db.execute(query, (day.toordinal(), *names))).get, names))
+
+    def put(self, day: date, blobs: Mapping[Blob, bytes], texts: Mapping[str, bytes]) -> None:
+        named = {_name(blob): data for blob, data in blobs.items()}
         with self._transaction():
-            if self._db.execute(
-                "INSERT OR IGNORE INTO days VALUES (?)", [day.toordinal()]
-            ).rowcount:
-                self._db.execute("DELETE FROM chunks WHERE day = ?", [day.toordinal()])
-                self._insert(day, blobs, {})
+            for table, rows in (("blobs", named), ("texts", texts)):
+                values = [(day.toordinal(), *row) for row in rows.items()]
+                self._db.executemany(f"INSERT OR REPLACE INTO {table} VALUES (?, ?, ?)", values)
+
+    def drop(self, day: date, blobs: Sequence[Blob]) -> None:
+        query = f"DELETE FROM blobs WHERE day = ? AND name {_LISTED}"
+        self._db.execute(query, (day.toordinal(), json.dumps(list(map(_name, blobs)))))
+
+    def close(self, day: date) -> None:
+        with self._transaction():
+            self._db.execute("INSERT OR IGNORE INTO days VALUES (?)", [day.toordinal()])
+            self._db.execute("DELETE FROM chunks WHERE day = ?", [day.toordinal()])
 
     def closed_days(self) -> list[date]:
         return self._days("SELECT day FROM days ORDER BY day")
 
-    def get(self, day: date, name: str) -> bytes | None:
-        return self._one("blobs", day, name)
-
-    def put(self, day: date, blobs: Mapping[str, bytes], texts: Mapping[str, bytes]) -> None:
-        with self._transaction():
-            self._insert(day, blobs, texts)
-
     def texts(self, day: date, names: Sequence[str]) -> Iterator[bytes | None]:
-        return (self._one("texts", day, name) for name in names)
+        query = "SELECT data FROM texts WHERE day = ? AND name = ?"
+        rows = (self._db.execute(query, (day.toordinal(), name)).fetchone() for name in names)
+        return (row[0] if row else None for row in rows)
 
     def drop_texts(self, day: date, keep: Sequence[str]) -> None:
-        query = "DELETE FROM texts WHERE day = ? AND name NOT IN (SELECT value FROM json_each(?))"
+        query = f"DELETE FROM texts WHERE day = ? AND name NOT {_LISTED}"
         self._db.execute(query, (day.toordinal(), json.dumps(list(keep))))
 
     def deleted(self, keys: Sequence[int]) -> list[bool]:
@@ -114,16 +130,6 @@ class EmbeddedStore:
                 query = f"DELETE FROM {table} WHERE day < ? AND day IN days"
                 self._db.execute(query, [before.toordinal()])
 
-    def _insert(self, day: date, blobs: Mapping[str, bytes], texts: Mapping[str, bytes]) -> None:
-        for table, named in (("blobs", blobs), ("texts", texts)):
-            values = [(day.toordinal(), name, data) for name, data in named.items()]
-            self._db.executemany(f"INSERT OR REPLACE INTO {table} {_IF_CLOSED}", values)
-
-    def _one(self, table: str, day: date, name: str) -> bytes | None:
-        query = f"SELECT data FROM {table} WHERE day = ? AND name = ?"
-        row = self._db.execute(query, (day.toordinal(), name)).fetchone()
-        return row[0] if row else None
-
     def _days(self, query: str) -> list[date]:
         return [date.fromordinal(day) for (day,) in self._db.execute(query)]
 
@@ -132,6 +138,10 @@ class EmbeddedStore:
         self._db.execute("BEGIN IMMEDIATE")
         with self._db:
             yield
+
+
+def _name(blob: Blob) -> str:
+    return blob.name if blob.shard is None else f"{blob.name}/{blob.shard}"
 
 
 def _signed(key: int) -> int:

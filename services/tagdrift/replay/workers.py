@@ -1,17 +1,18 @@
-"""The pieces of a replay, and the pool that spreads them over processes."""
+"""The pieces of a replay's work, and the pool that spreads them over processes."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from tagdrift.children import end_with_parent
 from tagdrift.errors import TagdriftError
-from tagdrift.pipeline import Archive, Packer, Scoring, fix_record, fold_day
+from tagdrift.geo import Geography
+from tagdrift.pipeline import Packer, Period, Steps
+from tagdrift.pipeline.archive import ALL_SHARDS
 from tagdrift.posts import Block, Reject, decode
 from tagdrift.settings.rules import Rules
 from tagdrift.store.embedded import EmbeddedStore
@@ -28,51 +29,58 @@ class Read:
     control: int
     rejects: list[Reject]
     warnings: list[Reject]
+    note: str
     span_ms: list[int]  # its first and last post, if it had any
 
 
-class Steps:
+class Worker:
     """One process's view of the replay."""
 
-    def __init__(self, path: Path, spill: Path, rules: Rules) -> None:
+    def __init__(self, path: Path, spill: Path, geography: Geography, rules: Rules) -> None:
         self.store = EmbeddedStore(path, spill)
-        self._archive, self._packer, self._rules = Archive(self.store), Packer(rules), rules
+        self.steps, self._packer = Steps(self.store, geography, rules), Packer(geography, rules)
 
     def read(self, block: Block) -> Read:
         batch = decode(block)
         self.store.append(self._packer.pack(batch).writes)
         times = batch.posts.time_ms
         span_ms = [int(times.min()), int(times.max())] if len(times) else []
-        return Read(block.size, batch.control, batch.rejects, batch.warnings, span_ms)
+        return Read(block.size, batch.control, batch.rejects, batch.warnings, batch.note, span_ms)
 
-    def fold(self, day: date) -> None:
-        fold_day(self.store, day, self._rules, cutoffs={})
+    def fold(self, periods: list[Period]) -> None:
+        for period in periods:
+            self.steps.fold(period, ALL_SHARDS)
 
-    def record(self, day: date) -> None:
-        fix_record(self._archive, day, self._rules)
+    def record(self, periods: list[Period]) -> None:
+        for period in periods:
+            self.steps.record(period)
 
-    def score(self, piece: tuple[date, range]) -> None:
-        Scoring(self._archive, *piece, self._rules).finish()
+    def test(self, periods: list[Period]) -> list[Period]:
+        for period in periods:
+            self.steps.test(period, ALL_SHARDS)
+            self.steps.measure(period, ALL_SHARDS)
+        return periods
 
 
 class Run(Protocol):
     def __call__(
-        self, step: Callable[[Steps, Piece], Outcome], pieces: Iterable[Piece]
+        self, step: Callable[[Worker, Piece], Outcome], pieces: Iterable[Piece]
     ) -> Iterator[Outcome]:
         """The step's outcome for each piece, in order."""
 
 
 @contextmanager
-def pool(workers: int, path: Path, spill: Path, rules: Rules) -> Iterator[Run]:
+def pool(workers: int, *setup: Any) -> Iterator[tuple[Worker, Run]]:
+    """This process's worker, made of `setup` as the others are, and the way to run steps."""
     if workers == 1:
-        steps = Steps(path, spill, rules)
+        own = Worker(*setup)
         try:
-            yield lambda step, pieces: (step(steps, piece) for piece in pieces)
+            yield own, lambda step, pieces: (step(own, piece) for piece in pieces)
         finally:
-            steps.store.release()
+            own.store.release()
         return
 
-    def run(step: Callable[[Steps, Piece], Outcome], pieces: Iterable[Piece]) -> Iterator[Outcome]:
+    def run(step: Callable[[Worker, Piece], Outcome], pieces: Iterable[Piece]) -> Iterator[Outcome]:
         # Executor.map would read every piece at once, and a piece may hold megabytes.
         running: deque[Future[Outcome]] = deque()
         for piece in pieces:
@@ -81,26 +89,27 @@ def pool(workers: int, path: Path, spill: Path, rules: Rules) -> Iterator[Run]:
                 yield running.popleft().result()
         yield from (future.result() for future in running)
 
-    with ProcessPoolExecutor(
-        workers, initializer=_start, initargs=(path, spill, rules)
-    ) as executor:
+    with ProcessPoolExecutor(workers, initializer=_start, initargs=setup) as executor:
         executor.submit(int).result()  # a forked process must not inherit an open database
+        own = Worker(*setup)
         try:
-            yield run
+            yield own, run
         except BrokenExecutor:
             raise TagdriftError(
                 "a worker process was killed; if memory ran out, try fewer --workers"
             ) from None
+        finally:
+            own.store.release()
 
 
-_steps: Steps
+_worker: Worker
 
 
-def _start(path: Path, spill: Path, rules: Rules) -> None:
-    global _steps
+def _start(*setup: Any) -> None:
+    global _worker
     end_with_parent()
-    _steps = Steps(path, spill, rules)
+    _worker = Worker(*setup)
 
 
-def _run_step(step: Callable[[Steps, Any], Outcome], piece: Any) -> Outcome:
-    return step(_steps, piece)
+def _run_step(step: Callable[[Worker, Any], Outcome], piece: Any) -> Outcome:
+    return step(_worker, piece)
