@@ -17,7 +17,8 @@ def geotag(content, *options):
 def test_each_post_gets_a_line_with_its_county_and_method():
     pointless = {"geo": None, "coordinates": None}
     venue = {"place_type": "poi", "bounding_box": {"coordinates": [[TULSA] * 4]}}
-    state = v1()["place"] | {"place_type": "admin", "full_name": "Oklahoma, USA"}
+    box = {"coordinates": [[[-103, 33.6], [-94.4, 37]]]}
+    state = {"place_type": "admin", "full_name": "Oklahoma, USA", "bounding_box": box}
     records = [
         v1(text="#Storm #STORM", entities=None, place=v1()["place"] | {"full_name": "Miami, FL"}),
         v1(**pointless),
