@@ -69,7 +69,7 @@ def run() -> Iterator[Row]:
             produce(live, posts)
             alerts_s, scored_s = close(live, Period(day))
         archive = live.archive()
-        hashtags, scored = archive.tally(day).hashtags, len(archive.scores(day))
+        hashtags, scored = len(archive.frames(day).keys), len(archive.scores(day))
         alerts = len(live.alerts())
     assert hashtags > 0.99 * HASHTAGS and scored > 0.99 * SCORED and alerts > 0.9 * MOVING
     work = f"Closing a live day of {hashtags:,} hashtags, {scored:,} scored"

@@ -28,6 +28,7 @@ class Campaign(Deployment):
         settings = {"session_timeout_s": SESSION_S, "idle_s": IDLE_S, "keep_days": 10_000}
         # A slice reaches its partitions at different moments. With this grace, none is too late.
         settings |= {"grace_s": SLICE_MS // 1000, "day_start": 0, "publish_text": True}
+        settings["posts_retention_hours"] = 240  # of the stream's time, which runs fast here
         super().__init__(connection, folder, **settings)
         self.kafka, self.redis, self.rng = kafka, redis, random.Random(seed)
         self.traps = folder / "traps"
@@ -151,18 +152,15 @@ class Campaign(Deployment):
         assert live.days() == replayed.days()
         frames = 0
         for day in live.days():
-            ours, theirs = (
-                {topic: frame.cells.tobytes() for topic, frame in side.frames(day)}
-                for side in (live, replayed)
-            )
-            assert ours == theirs, f"the frames of {day} differ"
+            ours, theirs = live.frames(day), replayed.frames(day)
+            assert ours.to_bytes() == theirs.to_bytes(), f"the frames of {day} differ"
             assert live.tally(day).duplicates == replayed.tally(day).duplicates, day
             if day == self.gapped_day:
                 assert live.tally(day).capture().in_gap[-8 * 60 :].all()
             else:
                 assert live.scores(day) == replayed.scores(day), f"the scores of {day} differ"
                 assert live.alerts(day) == replayed.alerts(day), f"the alerts of {day} differ"
-            frames += len(ours)
+            frames += len(ours.keys)
         return frames
 
     def _wait_for_group_offsets(self):

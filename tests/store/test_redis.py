@@ -73,3 +73,13 @@ def test_a_full_redis_takes_none_of_a_batch_but_still_closes_days(store):
     store.put(DAY, {Blob("blob", 1): b"x"}, {})
     store.close(DAY)
     assert (store.closed_days(), store.open_days()) == ([DAY], [])
+
+
+def test_an_old_deletion_notice_is_kept_only_while_an_alert_holds_its_post(store):
+    store.append(Writes(deleted=[1, 2**64 - 1]))
+    store.forget_deletions(DAY, still_shown=list)
+    assert store.deleted([1]) == [True]
+    store.forget_deletions(date(2200, 1, 1), still_shown=lambda: [2**64 - 1, 3])
+    assert store.deleted([1, 2**64 - 1, 3]) == [False, True, False]
+    store.forget_deletions(date(2200, 1, 2), still_shown=list)
+    assert store.deleted([2**64 - 1]) == [False]

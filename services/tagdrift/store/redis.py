@@ -33,7 +33,7 @@ its number.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime
 from itertools import chain
 
@@ -96,6 +96,11 @@ return redis.call('ZSCORE', closed, day)
 _EXPIRE = "redis.call('PEXPIREAT', key(), take())"
 _SEAL = "raise('closed', take()); return redis.call('HKEYS', key())"
 _REMOVE = "local from, by = key(), take(); for _ = 1, take() do redis.call(by, from, take()) end\n"
+_FORGET_DELETIONS = """
+local deleted, last = key(), take()
+for _ = 1, take() do redis.call('ZADD', deleted, 'XX', 'GT', last + 1, take()) end
+redis.call('ZREMRANGEBYSCORE', deleted, 0, last)
+"""
 _DROP_TEXTS = """
 local texts, kept = key(), {}
 for _ = 1, take() do
@@ -212,6 +217,14 @@ class RedisStore:
                 *(forget_script(slot, days) for slot in (*SHARD_SLOTS, MAIN)),
             )
             self.slots.run(_remove(MAIN, "ZREM", "closed", days))
+
+    def forget_deletions(self, before: date, still_shown: Callable[[], Sequence[int]]) -> None:
+        """Forgets the notices that came before this day, but for those of posts in kept alerts."""
+        slots, last = self._partition_slots(), before.toordinal() - 1
+        if any(self._ask(slots, "ZCOUNT", "deleted", 0, last)):
+            keys = still_shown()
+            arguments = [last, len(keys), *keys]
+            self.slots.run(*(Script(s, _FORGET_DELETIONS, ["deleted"], arguments) for s in slots))
 
     def _partition_slots(self) -> list[str]:
         numbers = self.client.hkeys(self.slots.key(MAIN, "partitions"))

@@ -1,4 +1,4 @@
-"""A scorer's view of the store for a short spell of work, safe against rollbacks and rivals.
+"""A scorer's view of the store for a spell of work, safe against rollbacks and rivals.
 
 A step reads many keys on many nodes, any of which may be restored or fail over meanwhile. So a turn
 begins by writing a fence into every slot. While they all stand, everything that was stored before
@@ -17,11 +17,9 @@ from tagdrift.store.redis import RedisStore, put_script
 from tagdrift.store.slots import (
     MAIN,
     SHARD_SLOTS,
-    RolledBackError,
     Script,
     Slots,
     pairs,
-    partition_slot,
     shard_slot,
 )
 from tagdrift.store.state import Mark, Step, echo_name, read_state
@@ -44,7 +42,7 @@ _ECHO = "for _ = 1, take() do raise(take(), take()) end\n"
 
 
 class Turn(RedisStore):
-    """`state` is as it was at the start, with this turn's own commits."""
+    """`state` is as it was last read, with this turn's own commits."""
 
     def __init__(self, client: Client, namespace: str, worker: str) -> None:
         super().__init__(client, namespace)
@@ -57,10 +55,13 @@ class Turn(RedisStore):
         now_ms = time.time_ns() // 1_000_000
         fence = (worker, now_ms, now_ms - _FENCE_LIFE_MS)
         self.slots.run(*(Script(slot, _FENCE, [], fence) for slot in self._fenced))
-        self.state = read_state(self.slots)
-        if set(map(partition_slot, self.state.partitions)) != set(self._partitions):
-            raise RolledBackError
         self.slots = Slots(client, namespace, (worker, now_ms))
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Reads the state again. It fails if a fence is missing, as in a partition that is new."""
+        self.state = read_state(self.slots)
+        self._lanes.clear()
 
     def get(self, day: date, blobs: Sequence[Blob]) -> list[bytes | None]:
         held = [self._blobs[shard_slot(shard)].get(day, {}).get(name) for name, shard in blobs]

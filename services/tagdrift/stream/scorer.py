@@ -16,8 +16,6 @@ from tagdrift.pipeline.alert import Alert
 from tagdrift.pipeline.calendar import Period
 from tagdrift.pipeline.steps import Steps
 from tagdrift.settings.stream import Closing, Membership, Publishing
-from tagdrift.store.namespace import Namespace
-from tagdrift.store.redis import RedisStore
 from tagdrift.store.rewind import broken_from, rewind
 from tagdrift.store.state import STEP_SHARDS, LiveState, Step, last_period, note, read_state
 from tagdrift.store.turn import Turn
@@ -25,7 +23,7 @@ from tagdrift.stream.closer import Closer
 from tagdrift.stream.published import encode
 from tagdrift.stream.service import RETRY_S, Attempts, Service, now_ms
 from tagdrift.stream.shards import Shards
-from tagdrift.stream.tidying import is_untidy, tidy
+from tagdrift.stream.tidying import Tidying
 
 log = logging.getLogger(__name__)
 
@@ -37,30 +35,41 @@ _IDLE_POLL_MS, _WAITING_POLL_MS = 500, 50
 
 
 class Scorer:
-    def __init__(self, store: RedisStore, namespace: Namespace, publishing: Publishing) -> None:
-        self._store, self._namespace, self._publishing = store, namespace, publishing
+    def __init__(self, service: Service, publishing: Publishing) -> None:
+        self._store, self._namespace = service.store, service.namespace
+        self._with_text = publishing.publish_text
+        retention_hours = service.connection.posts_retention_hours
+        self._tidying = Tidying(self._store.client, publishing.keep_days, retention_hours)
         self._name = uuid.uuid4().hex
+        self._spell: tuple[Turn, Steps] | None = None  # kept while work lasts, for what it has read
         self._doing, self._reported_ms = "", 0
 
     def work(self, state: LiveState, shards: Shards) -> bool:
-        """Takes a turn if `state` shows that there is work for us. Whether it did."""
-        keep_days = self._publishing.keep_days
-        has_chores = broken_from(state) is not None or is_untidy(state, keep_days)
+        """Takes each step on for a moment, if `state` shows work for us. Whether any was done."""
+        spell, self._spell = self._spell, None
+        has_chores = broken_from(state) is not None or self._tidying.is_due(state)
         if not (any(_due(state, s, shards) for s in STEP_SHARDS) or (shards.leads and has_chores)):
+            self._spell = spell if state.waiting_since_ms() else None
             return False
-        turn = Turn(self._store.client, self._store.slots.namespace, self._name)
+        if spell and spell[0].state.partitions.keys() == state.partitions.keys():
+            turn, steps = spell
+            turn.refresh()
+        else:
+            turn = Turn(self._store.client, self._store.slots.namespace, self._name)
+            steps = Steps(turn, self._namespace.geography, self._namespace.rules, self._report)
         if (first_day := broken_from(turn.state)) is not None:
             if shards.leads:
-                log.error("a Redis node went back alone; making the open days again")
+                log.error("a Redis node went back alone; the days that it lacks are made again")
                 rewind(turn.slots, turn.state, first_day)
             return shards.leads
-        steps = Steps(turn, self._namespace.geography, self._namespace.rules, self._report)
+        marks = turn.state.marks
         for step in STEP_SHARDS:
             if due := _due(turn.state, step, shards):
                 self._run(turn, steps, step, due, shards)
-        if shards.leads and is_untidy(turn.state, keep_days):
-            tidy(turn, steps, keep_days)
-        return True
+        if tidies := shards.leads and self._tidying.is_due(turn.state):
+            self._tidying.run(turn, steps)
+        self._spell = turn, steps
+        return tidies or turn.state.marks != marks
 
     def _run(
         self, turn: Turn, steps: Steps, step: Step, due: list[int | None], shards: Shards
@@ -69,6 +78,9 @@ class Scorer:
         done = {shard: state.marks[step, shard].period for shard in due}
         through, told = _limit(state, step), []
         for period in _periods(state, steps, step, min(done.values()), through):
+            if step == "tell" and _awaits_measures(state, steps, period):
+                through = period.number - 1
+                break
             self._doing = f"{step} {period}"
             self._report()
             if step == "tell":
@@ -80,7 +92,8 @@ class Scorer:
             if time.monotonic() > deadline_s or turn.held_bytes > _STEP_BYTES:
                 through = period.number
                 break
-        due = [shard for shard in due if done[shard] < through]
+        if not (due := [shard for shard in due if done[shard] < through]):
+            return
         # 1. What we read came from one history of Redis.
         turn.confirm(step, due)
         # 2. The alerts go out together with the fact that they did.
@@ -95,7 +108,7 @@ class Scorer:
         told = [(period, alert) for period, alert in told if period.number > state.counted]
         figures = {"alerts": state.alerts + len(told), "counted": max(through, state.counted)}
         if new := [(period, a) for period, a in told if not shards.published.has(period, a)]:
-            with_text, last = self._publishing.publish_text, new[-1][0]
+            with_text, last = self._with_text, new[-1][0]
             shards.publish(
                 [(alert.topic.name.encode(), encode(alert, with_text)) for _, alert in new], through
             )
@@ -128,6 +141,16 @@ def _due(state: LiveState, step: Step, shards: Shards) -> list[int | None]:
     return [shard for shard in own if state.marks[step, shard].period < limit]
 
 
+def _awaits_measures(state: LiveState, steps: Steps, period: Period) -> bool:
+    """A day's alerts say how unusual they are, by the measures of earlier days."""
+    measured, days = state.done("measure"), (*state.closed_at_ms, *state.open_days)
+    return (
+        period.is_day
+        and any(measured < Period(day).number < period.number for day in days)
+        and bool(steps.archive.findings(period))
+    )
+
+
 def _periods(
     state: LiveState, steps: Steps, step: Step, after: int, through: int
 ) -> Iterator[Period]:
@@ -142,7 +165,7 @@ def run_scorer(
 ) -> None:
     """Runs until it is told to stop."""
     connection, store, stop = service.connection, service.store, service.stop
-    scorer, attempts = Scorer(store, service.namespace, publishing), Attempts(connection)
+    scorer, attempts = Scorer(service, publishing), Attempts(connection)
 
     def serve(shards: Shards, closer: Closer) -> None:
         poll_ms = 0
@@ -159,7 +182,7 @@ def run_scorer(
                 if scorer.work(state, shards):
                     poll_ms = 0
                 else:
-                    is_under_way = state.ready > state.done("tell") or closer.awaits_markers
+                    is_under_way = state.waiting_since_ms() or closer.awaits_markers
                     poll_ms = _WAITING_POLL_MS if is_under_way else _IDLE_POLL_MS
 
     while not stop.is_set():
