@@ -20,6 +20,7 @@ from tagdrift.stream import fast_records, fetching
         (fetching._Consumer, "on_stop"),
         (fetching._Consumer, "verify_event_path"),
         (fetching._Thread, "on_start"),
+        (fetching._Thread, "on_thread_stop"),
         (fetching._Thread, "_create_worker_consumer"),
     ],
 )

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 FIRST_DAY = date(2021, 3, 1)
 HOUR_MS = 3_600_000
 DAY_MS = 24 * HOUR_MS
-CITIES = [
+CITIES = [  # not seven, or a tour would be a weekly habit
     (-71.06, 42.36),
     (-118.24, 34.05),
     (-87.63, 41.88),
@@ -15,6 +15,10 @@ CITIES = [
     (-122.33, 47.61),
     (-84.39, 33.75),
     (-104.99, 39.74),
+    (-80.19, 25.76),
+    (-93.27, 44.98),
+    (-112.07, 33.45),
+    (-77.04, 38.91),
 ]
 WORDS = ["river", "stage", "crowd", "ticket", "rain", "road", "night", "band", "bridge", "power"]
 

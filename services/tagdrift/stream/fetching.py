@@ -181,6 +181,7 @@ class _Consumer(driver.Consumer):
 class _Thread(driver.AIOKafkaConsumerThread):
     app: FetchingApp
     logger = _FAUST_LOG
+    _watching: asyncio.Task[None] | None = None
     is_behind = False  # the last fetch left records on the broker
 
     async def on_start(self) -> None:
@@ -190,6 +191,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
             with attempts.attempt():
                 try:
                     await super().on_start()
+                    self._watching = asyncio.create_task(self._watch_group(attempts))
                     return
                 except KafkaError as error:
                     await self._ensure_consumer().stop()
@@ -222,7 +224,6 @@ class _Thread(driver.AIOKafkaConsumerThread):
         consumer = self._ensure_consumer()
         assignment = self._assignment()
         if not assignment or any(at.partition not in offsets for at in assignment.tps):
-            self._check_group()
             return []
         starts = {partition: offsets[partition.partition] for partition in assignment.tps}
         for partition, start in starts.items():
@@ -262,14 +263,22 @@ class _Thread(driver.AIOKafkaConsumerThread):
             with suppress(KafkaError, TimeoutError):
                 await asyncio.wait_for(self._ensure_consumer().commit(own), 2)
 
-    def _check_group(self) -> None:
-        """aiokafka stops trying to join after a refusal, until that has been asked for."""
-        try:
-            self._ensure_consumer()._coordinator.check_errors()
-        except InvalidSessionTimeoutError:
-            self.app.refusal = SessionRefusedError(self.app.membership)
-        except KafkaError as error:
-            raise UnavailableError(f"cannot join the ingest group: {error}") from None
+    async def _watch_group(self, attempts: Attempts) -> None:
+        """After a refusal aiokafka waits to be asked about it, and Faust for an assignment."""
+        while not self.app.should_stop:
+            with attempts.attempt():
+                try:
+                    self._ensure_consumer()._coordinator.check_errors()
+                except InvalidSessionTimeoutError:
+                    self.app.refusal = SessionRefusedError(self.app.membership)
+                except KafkaError as error:
+                    raise UnavailableError(f"cannot join the ingest group: {error}") from None
+            await asyncio.sleep(RETRY_S)
+
+    async def on_thread_stop(self) -> None:
+        if self._watching:
+            self._watching.cancel()
+        await super().on_thread_stop()
 
     def _assignment(self) -> Any:
         subscriptions = self._ensure_consumer()._subscription
