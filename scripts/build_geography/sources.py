@@ -14,7 +14,7 @@ import shapefile
 import shapely
 from numpy.typing import NDArray
 
-from tagdrift.geo.regions import NO_COUNTY
+from tagdrift.geo.regions import NO_LEAF
 
 # Gazetteer points of coastal towns lie off the generalised shoreline by up to this much.
 OFFSHORE_DEGREES = 0.1
@@ -45,7 +45,7 @@ class Place:
     population: int = 0
     timezone: str = ""
     alternates: tuple[str, ...] = ()
-    county: int = NO_COUNTY
+    county: int = NO_LEAF
 
 
 class Sources:
@@ -127,14 +127,14 @@ class Sources:
                 places[row].county = county
         index = shapely.STRtree(self.shapes)
         for place, point in zip(places, points, strict=True):
-            if place.county == NO_COUNTY:
+            if place.county == NO_LEAF:
                 near = index.query(point, "dwithin", OFFSHORE_DEGREES).tolist()
                 own = [
                     county for county in near if place.admin in ("", self.counties[county].state)
                 ]
                 if own:
                     place.county = min(own, key=lambda county: point.distance(self.shapes[county]))
-        return [place for place in places if place.county != NO_COUNTY]
+        return [place for place in places if place.county != NO_LEAF]
 
 
 def coordinates(places: list[Place]) -> NDArray[np.float64]:

@@ -83,6 +83,7 @@ def test_an_overlap_goes_to_the_smaller_feature_and_is_named(load):
     city = load(feature("county", square(0, 0, 3)), feature("town", square(1, 1)))
     assert ids_at(city, (1.5, 1.5), (0.5, 0.5)) == ["town", "county"]
     assert city.repairs == ('Gave each overlap to the smaller feature: "town" over "county".',)
+    assert Geography.from_bytes(city.to_bytes()).repairs == city.repairs
     assert city.outline(0).area == pytest.approx(8)
 
 

@@ -3,13 +3,12 @@
 from tagdrift.geo.geography import Geography
 from tagdrift.geo.geotagger import METHODS, Geotagger
 from tagdrift.geo.loading import load_geography
-from tagdrift.geo.regions import ELSEWHERE, NO_COUNTY, NO_LEAF, Region, Tree
+from tagdrift.geo.regions import ELSEWHERE, NO_LEAF, Region, Tree
 from tagdrift.geo.us import outline, topology, tree
 
 __all__ = [
     "ELSEWHERE",
     "METHODS",
-    "NO_COUNTY",
     "NO_LEAF",
     "Geography",
     "Geotagger",

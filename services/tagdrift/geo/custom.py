@@ -29,6 +29,7 @@ class Prepared(msgspec.Struct):
     name: str
     tree: TreeFile
     shapes: list[bytes]  # WKB, by leaf
+    repairs: tuple[str, ...]
 
 
 class Custom(Geography):
@@ -36,9 +37,9 @@ class Custom(Geography):
 
     kind = "file"
 
-    def __init__(self, prepared: Prepared, repairs: tuple[str, ...] = ()) -> None:
+    def __init__(self, prepared: Prepared) -> None:
         self._prepared = prepared
-        self.name, self.repairs = prepared.name, repairs
+        self.name, self.repairs = prepared.name, prepared.repairs
         self.credit = f"Regions: {self.name}. Places: GeoNames (CC BY 4.0) and Natural Earth"
         self.tree = Tree(prepared.tree)
         # Shapely drops the GIL, and a prepared polygon builds its index on first use.
@@ -60,7 +61,7 @@ class Custom(Geography):
         )
         branches = [*group_neighbours(leaves), *named, Branch(ROOT, "root", None)]
         tree = assemble(leaves, branches, decimals=7)
-        return cls(Prepared(name, tree, shapely.to_wkb(shapes).tolist()), tuple(repairs))
+        return cls(Prepared(name, tree, shapely.to_wkb(shapes).tolist(), tuple(repairs)))
 
     @classmethod
     def from_stored(cls, stored: bytes) -> "Custom":

@@ -11,7 +11,7 @@ from tagdrift.errors import TagdriftError
 
 EARTH_RADIUS_KM = 6371.0088
 KM_PER_DEGREE = EARTH_RADIUS_KM * np.pi / 180
-NO_LEAF = NO_COUNTY = -1
+NO_LEAF = -1
 MAX_LEAVES = 2**20
 
 Level = Literal[
