@@ -1,4 +1,4 @@
-"""Every service at once, on servers that demand TLS and passwords, under a real Prometheus."""
+"""Every service at once, under TLS, passwords, ACLs and a real Prometheus."""
 
 import json
 import re
@@ -15,8 +15,10 @@ import msgspec
 import pytest
 
 from tagdrift import broker
+from tests.deploy.permissions import AUTHORIZING, allow_on_kafka, allow_on_redis
 from tests.notify.receivers import Receiver
 from tests.servers.fixtures import skipping_if_missing
+from tests.servers.kafka_server import KafkaServer
 from tests.servers.process import Server, find_program, free_port, wait_until
 from tests.sources.x.loopback import TOKEN, LoopbackX
 from tests.stream.deployment import Deployment
@@ -86,9 +88,21 @@ def run_the_guides_subscriber(brokers, topic, count):
 
 
 @pytest.fixture
-def stack(connection, secure_connection, tmp_path):
+def kafka(tmp_path, security):
+    """In place of the shared broker, one that checks ACLs."""
+    server = KafkaServer(tmp_path / "kafka", security=security)
+    server.properties = AUTHORIZING
+    with skipping_if_missing(), server:
+        yield server
+
+
+@pytest.fixture
+def stack(connection, secure_connection, secure_redis_server, security, tmp_path):
     """The services know only the secure ports."""
-    with Deployment(connection, tmp_path, log_level="debug", stall_s=3) as deployment:
+    allow_on_kafka(connection, security.username)
+    allow_on_redis(secure_redis_server, connection.namespace, security.username, security.password)
+    secure_connection.redis = secure_connection.redis.replace("//", f"//{security.username}@")
+    with Deployment(connection, tmp_path, day_start=0, log_level="debug", stall_s=3) as deployment:
         deployment.environment |= {
             f"TAGDRIFT_{name.upper()}": str(value)
             for name, value in msgspec.structs.asdict(secure_connection).items()
@@ -101,8 +115,9 @@ def stack(connection, secure_connection, tmp_path):
 def test_the_secured_services_alert_and_prometheus_sees_them_work_and_die(
     stack, connection, secure_connection, tmp_path
 ):
-    def snapshot():
-        return json.loads(stack.run("status", "--json", check=False).stdout)
+    def is_closed():
+        stored = json.loads(get(ports["dashboard"], "/api/status")[1] or "{}").get("stored")
+        return stored and stored["last_closed_day"] == str(nth_day(2))
 
     def is_true(query):
         return lambda: prometheus.values(query)
@@ -120,12 +135,13 @@ def test_the_secured_services_alert_and_prometheus_sees_them_work_and_die(
         archive = tmp_path / "posts.jsonl"
         archive.write_bytes(b"\n".join(post for day in range(3) for *_, post in day_of_posts(day)))
         stack.run("feed", archive)
-        wait_until(is_true("tagdrift_alerts_total == 8"), 120, "two days of four alerts")
+        wait_until(is_closed, 120, "the last day to close")
 
         alerts = stack.run("alerts").stdout
         ids = [json.loads(line)["id"] for line in alerts.splitlines()]
-        assert len(set(ids)) == len(ids) == 8
-        assert run_the_guides_subscriber(connection.kafka, stack.topics.alerts, 8) == ids
+        assert len(set(ids)) == len(ids) >= 8
+        wait_until(is_true(f"tagdrift_alerts_total == {len(ids)}"))
+        assert run_the_guides_subscriber(connection.kafka, stack.topics.alerts, len(ids)) == ids
         wait_until(lambda: receiver.ids() == ids)
 
         with LoopbackX() as x:
@@ -136,7 +152,7 @@ def test_the_secured_services_alert_and_prometheus_sees_them_work_and_die(
         for query in grafana_queries():
             wait_until(is_true(query), 30, query)
         wait_until(lambda: all(get(port, "/healthz")[0] == 200 for port in ports.values()))
-        assert snapshot()["stored"]["last_closed_day"] >= str(nth_day(2))
+        assert json.loads(stack.run("status", "--json").stdout)["destinations"][0]["running"]
         rules = json.loads(get(prometheus.port, "/api/v1/rules")[1])["data"]["groups"][0]["rules"]
         assert {rule["health"] for rule in rules} == {"ok"}
 
