@@ -1,6 +1,7 @@
 import copy
 import json
 import random
+import re
 
 import numpy as np
 import pytest
@@ -55,12 +56,14 @@ def test_what_a_parent_holds_outside_its_children_is_not_lost(load):
 
 
 def test_a_large_flat_file_gets_groups_of_neighbours(load):
-    tree = load(*wards(40)).tree
+    city = load(*wards(40))
+    tree = city.tree
     areas = np.unique(tree.area_of)
     assert len(areas) == 64
     assert np.bincount(tree.parent[:-1]).max() <= 16
     assert all(tree.distances_km([area], tree.leaves(area)).max() < 8 for area in areas)
     assert tree.regions[areas[0]].name.startswith("the 25 regions around Ward ")
+    assert re.fullmatch(r"the Ward \d+-\d+ area", city.phrase(tree.regions[areas[0]]))
 
 
 def test_a_move_of_five_km_is_measured_summarised_and_drawn(load):

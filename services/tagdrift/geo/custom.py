@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tagdrift.geo.features import Feature, read_features
 from tagdrift.geo.geography import Geography
-from tagdrift.geo.grouping import ROOT, group_neighbours, split_parents
+from tagdrift.geo.grouping import AROUND, ROOT, group_neighbours, split_parents
 from tagdrift.geo.hierarchy import Branch, Leaves, assemble
 from tagdrift.geo.regions import NO_LEAF, Region, Tree, TreeFile, lonlat_of, unit_vectors
 from tagdrift.geo.repairs import Shapes, repaired
@@ -84,6 +84,12 @@ class Custom(Geography):
     @cached_property
     def leaf_boxes(self) -> NDArray[np.float64]:
         return shapely.bounds(self._shapes)
+
+    def phrase(self, region: Region) -> str:
+        middle, around, _ = region.id.partition(AROUND)
+        if not around:
+            return region.name
+        return f"the {self.tree.regions[self.tree.index[middle]].name} area"
 
     def topology(self) -> bytes:
         return self._topology

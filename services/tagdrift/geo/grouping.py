@@ -13,6 +13,7 @@ from tagdrift.geo.hierarchy import Branch, Leaves, with_roles
 from tagdrift.geo.regions import Region, Role, flattened_km
 
 ROOT = Region(":map", "the whole map", "map", None)
+AROUND = ":around:"  # in a group's id, after that of the leaf at its middle
 MAX_DEPTH = 8
 # More leaves than this under one region are put in groups, so that a wide move has a short name.
 _MOST_UNGROUPED = 64
@@ -33,7 +34,7 @@ def split_parents(features: list[Feature]) -> tuple[list[Feature], list[Branch]]
     parent_of = {feature.id: _parent_id(feature, by_id, by_name) for feature in features}
     parents = set(parent_of.values()) - {ROOT.id}
     for id in by_id.keys() | parents:
-        if id == ROOT.id or id.endswith((":somewhere", ":rest")) or ":around:" in id:
+        if id == ROOT.id or id.endswith((":somewhere", ":rest")) or AROUND in id:
             raise TagdriftError(f"the id {quoted(id)} is of a form that tagdrift keeps for itself")
     depth = {id: len(list(_ancestors(id, parent_of))) for id in sorted(parents)}
     named = [
@@ -104,7 +105,7 @@ def group_neighbours(leaves: Leaves) -> list[Branch]:
             gaps = np.square(vectors - vectors.mean(axis=0)).sum(axis=1)
             middle = leaves.regions[group[gaps.argmin()]]
             name = f"the {len(group):,} regions around {middle.name}"
-            region = Region(f"{middle.id}:around:{len(group)}", name, "group", None)
+            region = Region(f"{middle.id}{AROUND}{len(group)}", name, "group", None)
             last = len(group) <= _MOST_IN_A_GROUP
             if last:
                 for leaf in group.tolist():
