@@ -189,6 +189,7 @@ def test_a_city_is_not_piled_into_one_of_its_wards(tmp_path):
         (post(profile="England"), NOTHING),
         (post(None, "London, England", (-0.51, 51.29, 0.33, 51.69), profile=""), NOTHING),
         (post((-0.09, 51.49), "London, England", (-0.51, 51.29, 0.33, 51.69), profile=""), NOTHING),
+        (post(profile="Brixton"), ("Ward 7-3", "profile")),
         (post(profile="Manchester"), ABROAD),
         (post(profile="Scotland"), ABROAD),
         (post(None, "A pub", (-0.241, 51.43) * 2), ("Ward 0-1", "place")),
@@ -197,6 +198,11 @@ def test_a_city_is_not_piled_into_one_of_its_wards(tmp_path):
         (post(profile="quillfeather green, London"), ("Quillfeather Green", "profile")),
     ]
     assert answers([given for given, _ in cases], path) == [expected for _, expected in cases]
+
+
+def test_nor_into_one_of_a_few_districts(tmp_path):
+    path = write(tmp_path / "quarters.geojson", wards(side=2, west=-0.4, south=51.3, degrees=0.25))
+    assert answers([post(profile="London")], path) == [NOTHING]
 
 
 def test_towns_and_states_land_in_a_users_large_areas(tmp_path):

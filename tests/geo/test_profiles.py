@@ -48,6 +48,7 @@ PLACED = {
         "LA born",
         "NYC ✈️ LA",
         "Los Feliz, CA",
+        "Living my dreams in LA",
     ],
     "District of Columbia, DC": ["DC", "Washington, DC", "Washington D.C.", "DC MD VA"],
     "Lamar County, TX": ["Paris, TX", "paris texas"],
@@ -68,9 +69,12 @@ PLACED = {
     "Washington County, PA": ["Washington, PA"],
     "Tuscaloosa County, AL": ["Northport"],
     "Sarasota County, FL": ["North Port"],
+    "Bexar County, TX": ["San Antonio Texas"],
+    "Union County, NC": ["Monroe North Carolina"],
+    "Wayne County, NY": ["Newark, New York"],
     "Washtenaw County, MI": ["Milan, MI"],
     "Travis County, TX": ["Austin, TX / Monterrey, MX", "ᴀᴜsᴛɪɴ"],
-    "Cook County, IL": ["Chicago - Lakeview", "シカゴ", "Чикаго"],
+    "Cook County, IL": ["Chicago - Lakeview", "The Windy City", "773", "シカゴ", "Чикаго"],
     "Autauga County, AL": ["Prattville, AL"],
 }
 
@@ -87,7 +91,8 @@ UNPLACED = [
     *("French in America", "Wisconsin & Minnesota", "NYC / LA", "not Houston", "0.00,0.00"),
     *("from Houston, now in London", "from Houston, now in Ohio", "Houston → Tokyo"),
     *("born in Houston, living in Springfield", "not from Houston", "Earth, USA", "Twickenham"),
-    *("Springfield, USA", "My own universe", "Irvine, North Ayrshire"),
+    *("Springfield, USA", "My own universe", "Irvine, North Ayrshire", "Britney & Taylor"),
+    "Canada - USA",
 ]  # fmt: skip
 
 
@@ -106,6 +111,9 @@ IN_THE_WORLD = {
     "Ontario": ["London, ON", "Toronto, CA", "Brampton, Ontario, CA", "from Lagos, now in Toronto"],
     "California": ["Ontario, CA", "LA", "California"],
     "Lincolnshire": ["Boston, Lincolnshire"],
+    "Puerto Rico": ["Puerto Rico, USA"],
+    "Panamá": ["Panama City, Panama"],
+    "Kyiv City": ["Kyiv, Ukraine", "Київ"],
     "Tbilisi": ["Tbilisi, Georgia"],
     "Lombardy": ["Lombardia", "Lombardy, Italy"],
     "Greater London": ["London", "London, England"],
@@ -225,7 +233,7 @@ def test_the_right_country_of_real_profiles_abroad(shared_data):
 
 def test_the_cache_is_bounded_and_overlong_text_is_not_read(monkeypatch):
     monkeypatch.setattr(cached, "MAX_CACHED_TEXTS", 50)
-    monkeypatch.setattr(cached, "TEXTS_AT_ONCE", 7)
+    monkeypatch.setattr(cached, "CHARACTERS_AT_ONCE", 100)
     cache = cached.TextLocator(place_leaves(load_geography("us")), parse)
     longest = "Houston, TX".ljust(cached.MAX_TEXT_CHARACTERS)
     assert named(cache.locate([longest, longest + " "]).leaf) == ["Harris County, TX", None]

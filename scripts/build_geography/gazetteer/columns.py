@@ -9,7 +9,7 @@ import shapely
 from numpy.typing import NDArray
 
 from scripts.build_geography.gazetteer import centres
-from scripts.build_geography.gazetteer.places import Entry, Name
+from scripts.build_geography.gazetteer.places import Entry
 from scripts.build_geography.gazetteer.readings import Reading, build_readings, grammar, role_of
 from scripts.build_geography.gazetteer.regions import build_regions
 from scripts.build_geography.gazetteer.spellings import letter_tables
@@ -19,14 +19,14 @@ from tagdrift.geo.places.gazetteer import Gazetteer, Kind, Role, Standing
 from tagdrift.geo.places.words import split, whole_keys
 
 SAMPLE_SIZE = 24
-TOWN_DECIMALS_ABROAD = 1 / 1024  # of a degree; round numbers pack smaller
+STEP_ABROAD_DEGREES = 1 / 1024  # round numbers pack smaller
 
 Columns = dict[str, NDArray[Any]]
 
 
 def build_gazetteer(sources: Sources) -> dict[str, bytes]:
     """The files of data/gazetteer/."""
-    towns = list(build_towns(sources))
+    towns = build_towns(sources)
     regions = build_regions(sources, towns)
     nowhere = Entry(Kind.COUNTRY, "", [])
     boxes, own_centres = zip(*map(centres.measure, regions), strict=True)
@@ -52,8 +52,7 @@ def build_gazetteer(sources: Sources) -> dict[str, bytes]:
 def _stand_in(region: Entry) -> Entry:
     """A nameless town, for a region that has none."""
     point = shapely.make_valid(region.shapes[0]).representative_point()
-    names: list[Name] = []
-    town = Entry(Kind.TOWN, region.country, names, 1, point.x, point.y, 0, dict(region.regions))
+    town = Entry(Kind.TOWN, region.country, [], 1, point.x, point.y, 0, dict(region.regions))
     region.towns.append(town)
     return town
 
@@ -69,7 +68,7 @@ def _sample(region: Entry) -> list[Entry]:
 def _place_columns(places: list[Entry], index: dict[Entry, int]) -> Columns:
     points = np.array([(place.lon, place.lat) for place in places])
     abroad = np.array([place.country != "US" for place in places])
-    points[abroad] = (points[abroad] / TOWN_DECIMALS_ABROAD).round() * TOWN_DECIMALS_ABROAD
+    points[abroad] = (points[abroad] / STEP_ABROAD_DEGREES).round() * STEP_ABROAD_DEGREES
     kinds = [kind for kind in Kind if kind < Kind.TOWN]
     holders = [
         [index.get(place.regions.get(kind, places[0]), 0) for place in places] for kind in kinds

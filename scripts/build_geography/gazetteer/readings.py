@@ -63,7 +63,7 @@ def grammar() -> dict[str, tuple[Role, int]]:
 
 def role_of(name: str, readings: list[Reading]) -> Role:
     """For a name that is not in the grammar."""
-    if readings[0].place.kind is Kind.ZIP:
+    if name.isdigit():
         return Role.ZIP
     stands = any(reading.standing for reading in readings)
     return Role.CODE if len(name) == 2 and name.isascii() and not stands else Role.NAME
@@ -86,6 +86,7 @@ def build_readings(places: list[Entry]) -> dict[str, list[Reading]]:
         for reading in readings if name in words else ():
             reading.standing = Standing.QUALIFIED
         names[name] = sorted(readings, key=lambda reading: (not reading.qualifies, -reading.people))
+    names = {name: each for name, each in names.items() if not _hides_a_city(name, names)}
     _add_parts_of_cities(names)
     return names
 
@@ -107,9 +108,9 @@ def _readings_of(place: Entry) -> dict[str, Reading]:
 def _is_usable(name: str, readings: list[Reading]) -> bool:
     if not readings or name.count(" ") >= LONGEST_NAME_WORDS:
         return False
-    return readings[0].place.kind is Kind.ZIP or (
-        len(name) > 1 and not name.replace(" ", "").isdigit()
-    )
+    if name.replace(" ", "").isdigit():
+        return readings[0].place.kind is Kind.ZIP or not readings[0].official  # or an area code
+    return len(name) > 1
 
 
 def _standing(spelling: str, name: Name, place: Entry) -> Standing:
@@ -157,39 +158,58 @@ def _may_share_a_states_name(name: str, town: Reading, state: Entry) -> bool:
 def _merge_rivals(name: str, readings: list[Reading]) -> None:
     """Of namesakes that are much the same place, only one stands alone.
 
-    It is the town rather than the province named after it, but the country or US state rather
-    than a town in it.
+    It is the town rather than the province named after it, but a country rather than its capital.
     """
+    readings.sort(key=lambda reading: -reading.people)
+    towns = [r for r in readings if r.standing and r.place.kind is Kind.TOWN]
+    for region in (reading for reading in readings if reading.place.kind < Kind.TOWN):
+        if name in STATES_AS_CITIES:
+            region.standing = Standing.QUALIFIED
+        elif town := next((town for town in towns if _is_named_after(region, town)), None):
+            town.own |= region.own
+            region.standing, region.fit = Standing.QUALIFIED, min(region.fit, BEHIND_ITS_TOWN_FIT)
+        elif region.standing:
+            for reading in readings:
+                if reading is not region and region.place.holds(reading.place):
+                    reading.standing = Standing.QUALIFIED
     owners = max((r.people for r in readings if r.own and r.standing), default=0)
     for reading in readings:  # Chittagong was once Islamabad
         if not reading.own and reading.people * OWN_NAME_SHARE <= owners:
             reading.standing = Standing.QUALIFIED
-    standing = sorted((r for r in readings if r.standing), key=lambda reading: -reading.people)
-    for region in [reading for reading in standing if reading.place.kind < Kind.TOWN]:
-        inside = [
-            r for r in standing if r is not region and r.standing and region.place.holds(r.place)
-        ]
-        towns = [reading for reading in inside if reading.place.kind is Kind.TOWN]
-        if not region.standing:
-            continue
-        if name in STATES_AS_CITIES:
-            region.standing = Standing.QUALIFIED
-        elif towns and region.place.kind > Kind.COUNTRY and _is_named_after(region, towns[0]):
-            towns[0].standing = max(towns[0].standing, min(region.standing, Standing.ALONE))
-            region.standing, region.fit = Standing.QUALIFIED, BEHIND_ITS_TOWN_FIT
-        else:
-            for reading in inside:
-                reading.standing = Standing.QUALIFIED
-    towns = [r for r in standing if r.standing and r.place.kind is Kind.TOWN]
-    if len(towns) > 1:
-        lon, lat = np.array([(reading.place.lon, reading.place.lat) for reading in towns]).T
-        for reading, km in zip(towns[1:], nearby_km(lon[1:], lat[1:], lon[0], lat[0]), strict=True):
-            if km <= SAME_AREA_KM:
-                reading.standing = Standing.QUALIFIED
+    towns = [town for town in towns if town.standing]
+    for town in towns[1:]:
+        if _km(town.place, towns[0].place) <= SAME_AREA_KM:
+            town.standing = Standing.QUALIFIED
 
 
 def _is_named_after(region: Reading, town: Reading) -> bool:
-    return town.people >= 2 * BEHIND_ITS_TOWN_FIT * region.place.population
+    area, place = region.place, town.place
+    if area.kind is Kind.COUNTRY or area.country != place.country or area.country == "US":
+        return False
+    # A capital is often a province of its own, within the one that has its name.
+    near = area.holds(place) or _km(area, place) <= area.radius_km + SAME_AREA_KM
+    return near and town.people >= 2 * BEHIND_ITS_TOWN_FIT * area.population
+
+
+def _km(a: Entry, b: Entry) -> float:
+    return float(nearby_km(*np.array([a.lon, a.lat, b.lon, b.lat])))
+
+
+def _hides_a_city(name: str, names: dict[str, list[Reading]]) -> bool:
+    """As a hamlet called "San Antonio Texas" would, or the unused alternate "The Windy City"."""
+    readings, words = names[name], name.split()
+    people = max(reading.people for reading in readings)
+    unused = not any(reading.own or reading.standing for reading in readings)
+    for at in range(1, len(words)):
+        first, rest = (names.get(" ".join(part), []) for part in (words[:at], words[at:]))
+        if unused and any(reading.standing for reading in first + rest):
+            return True
+        if rest and rest[0].standing and rest[0].place.kind < Kind.TOWN:
+            region = rest[0].place
+            towns = [r for r in first if r.place.kind is Kind.TOWN and region.holds(r.place)]
+            if any(town.people > 10 * people for town in towns):
+                return True
+    return False
 
 
 def _add_parts_of_cities(names: dict[str, list[Reading]]) -> None:

@@ -27,6 +27,7 @@ COUNTRY_CODE_FIT = 0.002  # so "Ontario, CA" is in California, though "Toronto, 
 STATE_CODE_FIT = 0.02  # on a map of the US, "Milan, MI" is in Michigan
 # Where addresses give the state by its ISO code.
 WITH_STATE_CODES = ("AU", "BR", "CA", "IN", "IT", "MX")
+US_TERRITORIES = ("AS", "GU", "MP", "PR", "VI")
 
 GENERIC_PARTS = re.compile(
     r"^(State|Province|Region|Emirate|County|Republic|Kingdom) of |^(County|Co\.) "
@@ -151,6 +152,10 @@ def _add_vocabulary(regions: list[Entry]) -> None:
     by_code = {region.code: region for region in regions}
     for code, names in REGION_NAMES.items():
         by_code[code].names += map(Name, names)
+    for code in US_TERRITORIES:  # "Puerto Rico, USA"
+        by_code[code].names += [
+            Name(name, COUNTRY_CODE_FIT, False) for name in ("USA", "United States")
+        ]
     for code, state in by_code.items():
         if code.startswith("US."):
             full = phrase(state.names[0].text)

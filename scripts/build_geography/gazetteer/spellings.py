@@ -55,7 +55,8 @@ def _letter(character: str) -> tuple[str, LetterClass]:
         return character, LetterClass.SPACE
     if character == "&":
         return character, LetterClass.IDEOGRAPH
-    if unicodedata.category(character)[0] not in "LMN":
+    # A letter that was lost in decoding leaves an unknown word, and not two known ones.
+    if unicodedata.category(character)[0] not in "LMN" and character != "\ufffd":
         return _MARKS.get(character, "/"), LetterClass.MARK
     if unicodedata.name(character, "").startswith("CJK UNIFIED"):
         return character, LetterClass.IDEOGRAPH

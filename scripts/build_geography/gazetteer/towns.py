@@ -5,21 +5,20 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
 import shapely
 
-from scripts.build_geography.gazetteer.nicknames import (
-    DISTRICTS,
-    NICKNAMES,
-)
+from scripts.build_geography.gazetteer.nicknames import AREA_CODES, DISTRICTS, NICKNAMES
 from scripts.build_geography.gazetteer.places import Entry, Name
 from scripts.build_geography.gazetteer.spellings import misspellings, phrase, spellings
-from scripts.build_geography.sources import Place, Sources
+from scripts.build_geography.sources import County, Place, Sources
 from tagdrift.geo.places.gazetteer import Kind
 from tagdrift.geo.places.prior import MOST_AUTHORS
-from tagdrift.geo.regions import KM_PER_DEGREE
+from tagdrift.geo.regions import KM_PER_DEGREE, great_circle_km
 
 # A town's radius comes from its people, who live more densely in a large city.
 PEOPLE_PER_KM2, LARGE_CITY_PEOPLE, CROWDING_POWER = 2_500, 100_000, 0.2
+LEAST_WITH_NEIGHBOURHOODS = 500_000
 SUBURBAN_SHARE = 0.3  # of a metro area's people, who give its first city's name
 # Populations from which a town's other names count. Codes such as "PHX" are mostly airports'.
 LEAST_FOR_ALTERNATES = 5_000
@@ -31,6 +30,7 @@ INFORMAL_FIT = 0.01
 # The Census files give no populations. These rank their names behind GeoNames', and each other.
 CENSUS_PLACE_PEOPLE, TOWNSHIP_PEOPLE, SHORT_COUNTY_PEOPLE, ZIP_PEOPLE = 400, 300, 200, 10_000
 DISTRICT_PEOPLE = 40_000
+SHORTEST_HASHTAG = 9
 ZIP_RADIUS_KM = 2
 INLAND_DEGREES = 0.001
 
@@ -40,18 +40,35 @@ COUNTY_SUFFIX = re.compile(r" (County|Parish|(City and )?Borough|Census Area|Mun
 GENERIC_PARTS = re.compile(r"^(City of|Kota|Ciudad de|Thành phố) | City$|(?<=..)[市区區시]$")
 
 
-def build_towns(sources: Sources) -> Iterator[tuple[Entry, str]]:
+def build_towns(sources: Sources) -> list[tuple[Entry, str]]:
     """Each place, with the GeoNames code of its state."""
-    for place in sources.abroad:
-        yield _town(place), f"{place.country}.{place.admin}"
-    for entry, county in _us_places(sources):
-        yield entry, f"US.{sources.counties[county].state}"
+    towns = [(_town(place), f"{place.country}.{place.admin}") for place in sources.abroad]
+    towns += [(entry, f"US.{sources.counties[at].state}") for entry, at in _us_places(sources)]
+    _shrink_neighbourhoods([town for town, _ in towns])
+    return towns
+
+
+def _shrink_neighbourhoods(towns: list[Entry]) -> None:
+    """Within a large city people live four times as densely as in a town of their own."""
+    towns = [
+        town for town in towns if town.radius_km and not COUNTY_SUFFIX.search(town.names[0].text)
+    ]
+    lonlat = np.array([(town.lon, town.lat) for town in towns])
+    people, radius_km = np.array([(town.population, town.radius_km) for town in towns]).T
+    inner = np.zeros(len(towns), bool)
+    for city in np.flatnonzero(people >= LEAST_WITH_NEIGHBOURHOODS):
+        near = np.flatnonzero(abs(lonlat[:, 1] - lonlat[city, 1]) * KM_PER_DEGREE < radius_km[city])
+        km = great_circle_km(lonlat[[city]], lonlat[near])[0]
+        inner[near] |= (km < radius_km[city]) & (people[near] < people[city] / 5)
+    for at in np.flatnonzero(inner):
+        towns[at].radius_km /= 2
 
 
 def _town(place: Place) -> Entry:
     own = [place.name, *re.split(r" ?[/(),] ?", place.name)]
     names = [Name(name) for name in own]
-    names += [Name(GENERIC_PARTS.sub("", place.name), ALTERNATE_FIT, place.country != "US")]
+    if place.country != "US":  # where Midwest City is not the Midwest
+        names.append(Name(GENERIC_PARTS.sub("", place.name), ALTERNATE_FIT))
     if place.population >= LEAST_FOR_JOINED_WORDS or place.country == "US":  # as in hashtags
         known = place.population >= LEAST_FOR_CODES
         names += [Name(n.replace(" ", ""), ALTERNATE_FIT, known) for n in spellings(place.name)]
@@ -81,36 +98,25 @@ def _us_places(sources: Sources) -> Iterator[tuple[Entry, int]]:
     metro_people: Counter[str | None] = Counter()
     for county in sources.counties:
         metro_people[county.metro] += county.population
-    nicknames, districts = dict(NICKNAMES), dict(DISTRICTS)
     seats: dict[int, Entry] = {}
+    by_address: dict[str, Entry] = {}
     for city in sorted(sources.cities, key=lambda city: -city.population):
         town = _within(_town(city), sources.shapes[city.county])
-        metro = sources.counties[city.county].metro or ""
+        county = sources.counties[city.county]
+        metro = county.metro or ""
         first_city = phrase(re.split("[-/,]", metro)[0])
         if f", {city.admin}" in metro and first_city in spellings(city.name):
             town.population = max(town.population, SUBURBAN_SHARE * metro_people[metro])
-        town.names += [Name(part, INFORMAL_FIT, alone=False) for part in city.name.split("-")]
-        informal = nicknames.pop(f"{city.name}, {city.admin}", [])
-        if city.population >= LEAST_FOR_JOINED_WORDS:  # "#HoustonTX"
-            states = city.admin, sources.counties[city.county].state_name
-            informal = [
-                *informal,
-                *(phrase(city.name + state).replace(" ", "") for state in states),
-            ]
-        town.names += [Name(name, official=False) for name in informal]
-        parts = districts.pop(f"{city.name}, {city.admin}", [])
-        town.names += [
-            Name(name, DISTRICT_PEOPLE / town.population, official=False) for name in parts
-        ]
-        if (city.name, city.admin) == ("New York City", "NY"):
-            town.names.append(Name("NY", alone=False, official=False))  # of "NY, NY"
-        if city.population >= LEAST_FOR_MISSPELLINGS:
-            town.names += [Name(n, INFORMAL_FIT, False, False) for n in misspellings(city.name)]
+        town.names += _casual_names(city, county.state_name)
         seats.setdefault(city.county, town)
+        by_address.setdefault(f"{city.name}, {city.admin}", town)
         yield town, city.county
-    yield from _counties(sources, seats, nicknames)
-    if unknown := [*nicknames, *districts]:
-        raise ValueError(f"the vocabulary has unknown places: {'; '.join(unknown)}")
+    in_colorado = {city.name for city in sources.cities if city.admin == "CO"}
+    for index, county in enumerate(sources.counties):
+        entry = _county(county, seats.get(index), in_colorado)
+        by_address.setdefault(f"{county.name}, {county.state}", entry)
+        yield entry, index
+    _add_nicknames(by_address)
     yield from _census_places(sources)
     for area in sources.zip_areas:
         entry = Entry(Kind.ZIP, "US", [Name(area.name)], ZIP_PEOPLE, area.lon, area.lat)
@@ -118,24 +124,36 @@ def _us_places(sources: Sources) -> Iterator[tuple[Entry, int]]:
         yield _within(entry, sources.shapes[area.county]), area.county
 
 
-def _counties(
-    sources: Sources, seats: dict[int, Entry], nicknames: dict[str, list[str]]
-) -> Iterator[tuple[Entry, int]]:
-    """A county lies at its largest town."""
-    in_colorado = {city.name for city in sources.cities if city.admin == "CO"}
-    for index, county in enumerate(sources.counties):
-        short = COUNTY_SUFFIX.sub("", county.name)
-        names = [Name(county.name), Name(short, SHORT_COUNTY_PEOPLE / county.population, False)]
-        if county.name.endswith(" County") and short not in in_colorado:
-            names.append(Name(f"{short} Co"))
-        informal = nicknames.pop(f"{county.name}, {county.state}", [])
-        names += [Name(name, official=False) for name in informal]
-        inside = county.shape.representative_point()
-        lon, lat = (seats[index].lon, seats[index].lat) if index in seats else inside.coords[0]
-        radius_km = KM_PER_DEGREE * math.sqrt(
-            county.shape.area * math.cos(math.radians(lat)) / math.pi
-        )
-        yield Entry(Kind.TOWN, "US", names, county.population, lon, lat, radius_km), index
+def _casual_names(city: Place, state_name: str) -> Iterator[Name]:
+    yield from (Name(part, INFORMAL_FIT, alone=False) for part in city.name.split("-"))
+    if city.population >= LEAST_FOR_MISSPELLINGS:
+        for name in misspellings(city.name):
+            yield Name(name, INFORMAL_FIT, alone=False, official=False)
+        for state in city.admin, state_name:  # "#HoustonTX"
+            yield Name(phrase(city.name + state).replace(" ", ""), official=False)
+
+
+def _county(county: County, largest_town: Entry | None, in_colorado: set[str]) -> Entry:
+    short = COUNTY_SUFFIX.sub("", county.name)
+    names = [Name(county.name), Name(short, SHORT_COUNTY_PEOPLE / county.population, alone=False)]
+    if county.name.endswith(" County") and short not in in_colorado:
+        names.append(Name(f"{short} Co"))
+    lon, lat = county.shape.representative_point().coords[0]
+    if largest_town:
+        lon, lat = largest_town.lon, largest_town.lat
+    area_km2 = county.shape.area * math.cos(math.radians(lat)) * KM_PER_DEGREE**2
+    return Entry(Kind.TOWN, "US", names, county.population, lon, lat, math.sqrt(area_km2 / math.pi))
+
+
+def _add_nicknames(by_address: dict[str, Entry]) -> None:
+    for address, names in [*NICKNAMES.items(), *AREA_CODES.items()]:
+        hashtags = [name.replace(" ", "") for name in names if len(name) >= SHORTEST_HASHTAG]
+        by_address[address].names += [Name(name, official=False) for name in names + hashtags]
+    for address, names in DISTRICTS.items():
+        town = by_address[address]
+        fit = DISTRICT_PEOPLE / town.population
+        town.names += [Name(name, fit, official=False) for name in names]
+    by_address["New York City, NY"].names.append(Name("NY", alone=False))  # of "NY, NY"
 
 
 def _census_places(sources: Sources) -> Iterator[tuple[Entry, int]]:

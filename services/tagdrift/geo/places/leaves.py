@@ -19,9 +19,11 @@ Leaves = NDArray[np.int32]
 ABROAD = -2  # beside NO_LEAF, which says nothing: a known place outside the geography
 _NOT_YET = -3
 
-# A town this small beside the whole map is a point, as New York is on a map of the US.
-POINT_SHARE_OF_MAP = 1 / 20
-DWARFING_RATIO = 3  # of a town's radius to that of the leaf at its centre
+# A town's radius against that of the leaf at its centre: it covers several, and it dwarfs them.
+SEVERAL_LEAVES_RATIO, DWARFING_RATIO = 1.75, 3
+# Against the map's radius: below the first it is a point all the same, as New York is on a map of
+# the US; above the second it is never one, however few leaves it covers.
+POINT_SHARE_OF_MAP, LARGE_SHARE_OF_MAP = 1 / 20, 1 / 3
 # A region of the map stands for a place when it has this share of the place's samples.
 TOWN_SHARE = 2 / 3
 REGION_SHARE = 0.85
@@ -45,7 +47,7 @@ class PlaceLeaves:
         west, south, east, north = geography.leaf_boxes.T
         areas = (east - west) % 360 * np.cos(np.radians((south + north) / 2)) * (north - south)
         self._leaf_km = KM_PER_DEGREE * np.sqrt(areas / np.pi)
-        self._point_km = POINT_SHARE_OF_MAP * np.linalg.norm(self._leaf_km)
+        self._map_km = np.linalg.norm(self._leaf_km)
 
     def of_places(self, places: Indices) -> Leaves:
         """A leaf for each, or ABROAD, or NO_LEAF for a place that no region of the map holds."""
@@ -67,9 +69,10 @@ class PlaceLeaves:
     ) -> Leaves:
         """For towns of these centres and radii. One that covers many wards is in none of them."""
         leaves = self.of_points(lon, lat)
-        leaf_km = np.where(leaves >= 0, self._leaf_km.take(leaves, mode="clip"), np.nan)
-        large = (km > self._point_km) & ~(km <= leaf_km)
-        wide = np.flatnonzero(large | (km > DWARFING_RATIO * leaf_km))
+        leaf_km = np.where(leaves >= 0, self._leaf_km.take(leaves, mode="clip"), 0)
+        large = (km > SEVERAL_LEAVES_RATIO * leaf_km) & (km > POINT_SHARE_OF_MAP * self._map_km)
+        large |= (km > leaf_km) & (km > LARGE_SHARE_OF_MAP * self._map_km)
+        wide = np.flatnonzero(large | ((km > DWARFING_RATIO * leaf_km) & (leaves >= 0)))
         if len(wide):
             offsets = km[wide, None].astype(float) / KM_PER_DEGREE * _DISC
             lons = lon[wide, None] + offsets.real / np.cos(np.radians(lat[wide, None]))

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagdrift.geo.places.gazetteer import NOWHERE, Flags, Gazetteer, Indices, Kind, Role
+from tagdrift.geo.places.gazetteer import NOWHERE, UNKNOWN, Flags, Gazetteer, Indices, Kind, Role
 from tagdrift.geo.places.groups import following, heaviest, previous, ranges
 from tagdrift.geo.places.mentions import Mentions, find_mentions
 from tagdrift.geo.places.phrases import Gap, Phrases, cut, look_up
 from tagdrift.geo.places.prior import Prior
+from tagdrift.geo.places.qualified_names import before_qualifiers
 from tagdrift.geo.places.words import split, whole_keys
 
 SAME_AREA_KM = 100
@@ -42,7 +43,9 @@ def parse(gazetteer: Gazetteer, prior: Prior, texts: Sequence[str]) -> Parsed:
     np.maximum.at(latest, text, recency)
     left = (recency == latest[text]) & (recency != DENIED) & ~((recency < 0) & moved_on[text])
     left &= (recency <= 0) | (text != following(text, -1)) | ~following(left)
-    left &= ~weak | ~any_in_text(left & is_town & ~weak)  # "Chicago - Lakeview"
+    left &= ~weak | ~any_in_text(
+        left & ~weak & (gazetteer.kind[place] > Kind.COUNTRY)
+    )  # "Chicago - Lakeview"
     # "Austin, TX / Monterrey" is on a map of the US, but "Costa Rica / San Jose" need not be.
     leads = qualified | (text != previous(text, -1))
     left &= on_map | ~any_in_text(left & on_map & is_town & leads)
@@ -55,15 +58,15 @@ def parse_strictly(gazetteer: Gazetteer, prior: Prior, texts: Sequence[str]) -> 
     Outside the US a country serves as well as a state.
     """
     phrases = cut(gazetteer, texts)
-    mentions = find_mentions(gazetteer, prior, phrases)
+    reading, qualifier = before_qualifiers(gazetteer, prior, phrases)
     words = split(texts, gazetteer.letter, gazetteer.letter_class)
     word_counts = np.diff(np.flatnonzero(words.is_end), prepend=-1) - 1
-    at = np.flatnonzero(mentions.qualified & (phrases.after == Gap.COMMA))
-    text, town = phrases.text[at], mentions.place[at]
-    region = gazetteer.place[mentions.qualifier[at]]
+    at = np.flatnonzero((reading != UNKNOWN) & (phrases.after == Gap.COMMA))
+    text, town = phrases.text[at], gazetteer.place[reading[at]]
+    region = gazetteer.place[qualifier[at]]
     whole = phrases.word_count[at] + 1 + phrases.word_count[at + 1] == word_counts[text]
     whole &= np.array(["," in each for each in texts])[text]  # not a dash or a bracket
-    official = gazetteer.official[mentions.reading[at]] & (gazetteer.kind[town] == Kind.TOWN)
+    official = gazetteer.official[reading[at]] & (gazetteer.kind[town] == Kind.TOWN)
     kind = gazetteer.kind[region]
     holds = (kind < Kind.TOWN) & (gazetteer.country_code.take(region, mode="clip") != "US")
     rows = whole & official & (holds | (kind == Kind.STATE))

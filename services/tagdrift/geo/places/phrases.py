@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tagdrift.geo.places.gazetteer import UNKNOWN, Gazetteer, Indices, Role
+from tagdrift.geo.places.gazetteer import UNKNOWN, Flags, Gazetteer, Indices, Role, Standing
 from tagdrift.geo.places.groups import following, previous
 from tagdrift.geo.places.words import Words, extend, key_of, split
 
@@ -29,7 +29,10 @@ class Phrases(NamedTuple):
     text: Indices
     name: Indices  # its first reading, or UNKNOWN
     role: NDArray[np.uint8]
+    readings: Indices  # how many
+    standing: NDArray[np.uint8]  # the best of theirs
     word_count: Indices
+    is_last: Flags  # of its text
     before: NDArray[np.uint8]  # a Gap
     after: NDArray[np.uint8]
     numbers: Indices  # by text: how many of its words are numbers
@@ -54,11 +57,15 @@ def cut(gazetteer: Gazetteer, texts: Sequence[str]) -> Phrases:
 
     kept = np.flatnonzero(gap == Gap.NONE)
     after = np.maximum.reduceat(gap, kept)
+    text, name, role = word_text[starts[kept]], name[kept], role[kept]
     return Phrases(
-        text=word_text[starts[kept]],
-        name=name[kept],
-        role=role[kept],
+        text=text,
+        name=name,
+        role=role,
+        readings=np.where(role <= Role.ZIP, gazetteer.readings[name], 0).astype(np.intp),
+        standing=gazetteer.best_standing[name],
         word_count=word_count[kept],
+        is_last=text != following(text, -1),
         before=previous(after, Gap.BREAK),
         after=after,
         numbers=np.bincount(word_text[words.is_number], minlength=len(texts)),
@@ -78,6 +85,7 @@ def _longest_names(gazetteer: Gazetteer, words: Words) -> tuple[Indices, Indices
     """The longest name that starts at each word, and its length."""
     name = look_up(gazetteer, key_of(words.hash))
     word_count = np.ones(len(name), np.intp)
+    shorter_name, shorter_count = name.copy(), word_count.copy()
     starts = np.flatnonzero(~words.is_mark)
     hashes = words.hash[starts]
     for last in range(1, LONGEST_NAME_WORDS):
@@ -87,8 +95,17 @@ def _longest_names(gazetteer: Gazetteer, words: Words) -> tuple[Indices, Indices
         starts = starts[going]
         hashes = extend(hashes[going], words.hash[starts + last])
         longer = look_up(gazetteer, key_of(hashes))
-        known = np.flatnonzero(longer)
-        name[starts[known]], word_count[starts[known]] = longer[known], last + 1
+        at = starts[longer != UNKNOWN]
+        shorter_name[at], shorter_count[at] = name[at], word_count[at]
+        name[at], word_count[at] = longer[longer != UNKNOWN], last + 1
+
+    # There is a Monroe North, but not in "Monroe North Carolina".
+    at = np.flatnonzero(word_count > 1)
+    end = at + word_count[at] - 1
+    standing = gazetteer.best_standing
+    takes_end = (word_count[end] > 1) & (standing[name[end]] == Standing.ANYWHERE)
+    at = at[takes_end & (standing[name[at]] < Standing.ANYWHERE)]
+    name[at], word_count[at] = shorter_name[at], shorter_count[at]
     return name, word_count
 
 

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 # A person's chance of being an author, against that in the countries where it is highest.
 MOST_AUTHORS = ("US", "CA", "GB", "IE", "AU", "NZ")
 FEWER_AUTHORS = 0.3
-ABROAD = 0.25  # a further factor, when the map is of other countries
+# A further factor for people off the map. `us` is the default, and so says less about the posts.
+OFF_THE_US, OFF_A_CHOSEN_MAP = 0.5, 0.25
 # A user's own map favours the places on it, and the more so the fewer people it has.
 NEARBY_KM = 30
 NATION_PEOPLE = 100_000_000
@@ -38,7 +39,8 @@ class Prior:
             self._authors = self._weights = anywhere
         else:
             self._authors = np.where(self.touches_map, 1, anywhere)
-            self._weights = np.where(self.touches_map, 1, anywhere * ABROAD)
+            off_map = OFF_THE_US if geography.kind == "us" else OFF_A_CHOSEN_MAP
+            self._weights = np.where(self.touches_map, 1, anywhere * off_map)
 
     def authors(self, readings: Indices) -> NDArray[np.floating]:
         """How many might write each reading's name for its place: what makes a name well known."""

@@ -4,7 +4,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import count, islice
+from itertools import count, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ from tagdrift.spelling import fold_text
 MAX_TEXT_CHARACTERS = 200  # X allows 30, and once allowed 150
 MAX_CACHED_TEXTS = 200_000
 MAX_CACHED_CHARACTERS = 5_000_000
-TEXTS_AT_ONCE = 4_000  # their working arrays stay in the processor's cache
+CHARACTERS_AT_ONCE = 60_000  # which bounds the parser's memory
 
 Parser = Callable[[Gazetteer, Prior, Sequence[str]], Parsed]
 
@@ -51,11 +51,8 @@ class TextLocator:
         # One pass, all in C: a new text takes the next slot, and its answer is filled in after.
         slots = np.fromiter(map(self.slots.__getitem__, texts), np.intp, len(texts))
         unseen = list(islice(reversed(self.slots), len(self.slots) - len(self._places)))[::-1]
-        self._characters += sum(map(len, unseen))
-        for start in range(0, len(unseen), TEXTS_AT_ONCE):
-            place, leaf = self._read(unseen[start : start + TEXTS_AT_ONCE])
-            self._places.frombytes(place.astype(np.int32).tobytes())
-            self._found_leaves.frombytes(leaf.tobytes())
+        if unseen:
+            self._learn(unseen)
         place = np.frombuffer(self._places, np.int32).take(slots).astype(np.intp)
         leaf = np.frombuffer(self._found_leaves, np.int32).take(slots)
         if len(self.slots) > MAX_CACHED_TEXTS or self._characters > MAX_CACHED_CHARACTERS:
@@ -67,9 +64,18 @@ class TextLocator:
         self._places, self._found_leaves = array("i", [NOWHERE]), array("i", [NO_LEAF])
         self._characters = 0
 
+    def _learn(self, texts: list[str]) -> None:
+        lengths = np.fromiter(map(len, texts), np.intp, len(texts))
+        self._characters += int(lengths.sum())
+        for row in np.flatnonzero(lengths > MAX_TEXT_CHARACTERS).tolist():
+            texts[row], lengths[row] = "", 0
+        _, starts = np.unique(lengths.cumsum() // CHARACTERS_AT_ONCE, return_index=True)
+        for start, stop in pairwise([*starts.tolist(), len(texts)]):
+            place, leaf = self._read(texts[start:stop])
+            self._places.frombytes(place.astype(np.int32).tobytes())
+            self._found_leaves.frombytes(leaf.tobytes())
+
     def _read(self, texts: list[str]) -> Located:
-        if max(map(len, texts)) > MAX_TEXT_CHARACTERS:
-            texts = [text if len(text) <= MAX_TEXT_CHARACTERS else "" for text in texts]
         place, numbers = self._parser(self._leaves.gazetteer, self._leaves.prior, texts)
         leaf = self._leaves.of_places(place)
         points = {

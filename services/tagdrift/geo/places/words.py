@@ -24,7 +24,7 @@ class LetterClass(IntEnum):
     SILENT = 0  # an accent or apostrophe
     SPACE = 1
     LETTER = 2
-    IDEOGRAPH = 3  # a word by itself, since Chinese and Japanese have no spaces
+    IDEOGRAPH = 3  # a word by itself, as in Chinese, which has no spaces; "&" is one too
     MARK = 4  # a word by itself, and no part of a name
 
 
