@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 LOCK := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: install demo test lint services chaos bench generate lock
+.PHONY: install demo test lint services chaos bench generate lock bundle
 
 install: .venv/.installed
 
@@ -13,10 +13,16 @@ demo: install
 test: .venv/.dev test-tools
 	$(BIN)/pytest
 
-lint: .venv/.dev
+lint: .venv/.dev frontend/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	npm --prefix frontend run --silent lint
+
+# Formats frontend/, and builds it into the package. The result is committed, so users need no Node.
+bundle: frontend/node_modules
+	npm --prefix frontend run --silent format
+	npm --prefix frontend run --silent build
 
 services: .venv/.dev test-tools
 	$(BIN)/python -m tests.servers
@@ -39,6 +45,10 @@ lock: $(BIN)/uv
 .PHONY: test-tools
 test-tools:
 	bash scripts/install-test-tools.sh
+
+frontend/node_modules: frontend/package-lock.json | test-tools
+	npm --prefix frontend ci --silent --ignore-scripts
+	touch $@
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv

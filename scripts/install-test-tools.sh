@@ -1,7 +1,8 @@
 #!/bin/sh
-# Installs the programs that the tests run, if any is missing. On Debian the servers and the
-# browser come from its packages. Prometheus, kustomize and Compose go into the user's cache,
-# where the tests look for them. What cannot be installed is named, and its tests skip.
+# Installs the programs that the tests and the linters run, if any is missing. On Debian the
+# servers, the browsers and Node come from its packages. Prometheus, geckodriver, kustomize and
+# Compose go into the user's cache, where the tests look for them.
+# What cannot be installed is named, and its tests skip.
 set -eu
 
 cache="${XDG_CACHE_HOME:-$HOME/.cache}/tagdrift"
@@ -20,7 +21,10 @@ find_missing() {
     has mvn || debian="$debian maven"
     has redis-server || debian="$debian redis-server"
     has chromium || debian="$debian chromium"
+    has firefox-esr || has firefox || debian="$debian firefox-esr"
+    has npm || debian="$debian npm"
     { has prometheus && has promtool; } || unpacked=" prometheus promtool"
+    has geckodriver || conda="$conda geckodriver"
     has kustomize || conda="$conda kustomize"
     has docker-compose || docker compose version >/dev/null 2>&1 || conda="$conda docker-compose"
 }

@@ -1,11 +1,11 @@
-"""The machine's own Chromium, headless, kept from calling anyone."""
+"""The machine's own Chromium and Firefox, headless, kept from calling anyone."""
 
 import shutil
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-from tests.servers.process import MissingProgramError
+from tests.servers.process import MissingProgramError, find_program
 
 FLAGS = [
     "--disable-background-networking",
@@ -27,3 +27,20 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+@contextmanager
+def firefox():
+    """A Selenium driver, since Playwright drives only its own build of Firefox."""
+    from selenium import webdriver
+
+    options = webdriver.FirefoxOptions()
+    options.binary_location = shutil.which("firefox-esr") or find_program("firefox")
+    options.add_argument("--headless")
+    options.set_preference("network.dns.disabled", True)
+    options.set_preference("network.proxy.type", 0)
+    options.ignore_local_proxy_environment_variables()
+    with webdriver.Firefox(
+        options, webdriver.FirefoxService(find_program("geckodriver"))
+    ) as driver:
+        yield driver

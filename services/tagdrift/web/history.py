@@ -1,20 +1,21 @@
-"""One hashtag, day by day: its size, its frame, and why it did or did not alert."""
+"""One topic, day by day: its size, its places, and why it did or did not alert."""
 
+from collections.abc import Iterable
 from datetime import date
-from functools import cache
 
-import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
-from tagdrift.geo import tree
-from tagdrift.movement import Counts, Scores
-from tagdrift.pipeline import Archive, shard_of
+from tagdrift.movement import Scores
+from tagdrift.pipeline.archive import Archive
 from tagdrift.pipeline.calendar import ONE_DAY
-from tagdrift.pipeline.frames import Frame
+from tagdrift.pipeline.records import Score
+from tagdrift.pipeline.topic import Topic
+from tagdrift.pipeline.tracking import is_wanted
+from tagdrift.web.cards import AlertCard
+from tagdrift.web.places import ByRegion
 
 
-class HashtagDay(Struct, omit_defaults=True):
+class TopicDay(Struct, omit_defaults=True):
     """`reason` is the verdict's, or says why there was no test; docs/dashboard.md lists them."""
 
     day: date
@@ -24,39 +25,49 @@ class HashtagDay(Struct, omit_defaults=True):
     p_value: float | None = None
     shift: float | None = None
     scores: Scores | None = None
-    alert: str | None = None  # its id
-    text: str | None = None  # its sentence
-    frame: dict[str, int] | None = None
+    alert: str | None = None  # the id of its alert against the day before
+    text: str | None = None  # that alert's sentence
+    places: ByRegion | None = None
+    frame: ByRegion | None = None
 
 
-def closed_day(archive: Archive, hashtag: str, day: date, frame: Frame) -> HashtagDay:
-    record, size = archive.record(day), frame.size
-    if record is None:
-        return HashtagDay(day, size, "unscored")
-    rules, hours = record.rules, record.hours.bit_count()
-    if size < rules.min_count:
-        return HashtagDay(day, size, "too_few")
-    if score := archive.score(hashtag, day):
-        return HashtagDay(day, size, score.reason, hours, score.p_value, score.shift, score.scores)
-    if not rules.wanted([hashtag]):
-        reason = "not_watched"
-    elif archive.tally(day - ONE_DAY) is None:
-        reason = "no_previous_day"
-    elif hashtag not in archive.sizes(day - ONE_DAY, shard_of(hashtag), rules.min_count):
-        reason = "too_few_before"
-    elif archive.is_scored(day, shard_of(hashtag)):
-        reason = "no_common_hours"
-    else:
-        reason = "unscored"
-    return HashtagDay(day, size, reason)
+class Verdicts:
+    """What became of each topic on one closed day. `cards` are the day's alerts."""
 
+    def __init__(self, archive: Archive, day: date, cards: Iterable[AlertCard]) -> None:
+        self._archive, self._day, self._record = archive, day, archive.record(day)
+        self._cards = {card.topic: card for card in cards if card.span == "day"}
+        self._scores: dict[int, dict[Topic, Score]] = {}
 
-def by_fips(counts: Counts) -> dict[str, int]:
-    """A frame as the API gives it: the occupied counties only."""
-    occupied = np.flatnonzero(counts)
-    return dict(zip(_fips()[occupied].tolist(), counts[occupied].tolist(), strict=True))
+    def row(self, topic: Topic, size: int) -> TopicDay:
+        row = self._verdict(topic, size)
+        if card := self._cards.get(topic):
+            row.reason, row.alert, row.text = "moved", card.id, card.text
+        return row
 
+    def _verdict(self, topic: Topic, size: int) -> TopicDay:
+        archive, day, record = self._archive, self._day, self._record
+        if record is None:
+            return TopicDay(day, size, "unscored")
+        rules = record.rules
+        if size < rules.min_count:
+            return TopicDay(day, size, "too_few")
+        if score := self._score(topic):
+            hours = record.hours.bit_count()
+            return TopicDay(
+                day, size, score.reason, hours, score.p_value, score.shift, score.scores
+            )
+        if not is_wanted(topic, rules) or "day" not in rules.spans:
+            reason = "not_watched"
+        elif archive.tally(day - ONE_DAY) is None:
+            reason = "no_previous_day"
+        elif archive.frame(topic, day - ONE_DAY).size < rules.min_count:
+            reason = "too_few_before"
+        else:
+            reason = "no_common_hours"
+        return TopicDay(day, size, reason)
 
-@cache
-def _fips() -> NDArray[np.object_]:
-    return np.array([region.id for region in tree().regions[: tree().leaf_count]], object)
+    def _score(self, topic: Topic) -> Score | None:
+        if (shard := topic.shard) not in self._scores:
+            self._scores[shard] = {s.topic: s for s in self._archive.scores(self._day, [shard])}
+        return self._scores[shard].get(topic)

@@ -1,106 +1,66 @@
-"""Builds the front end into one HTML page that needs nothing from anywhere else."""
+"""The front end as one HTML page that needs nothing from anywhere else.
+
+`frontend/` is its source; `make bundle` builds `static/bundle.*` from that.
+"""
 
 import base64
 import functools
 import hashlib
 import html
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from tagdrift import geo
+from tagdrift.spelling import fold
 
 _STATIC = Path(__file__).parent / "static"
-_LIBRARIES = (
-    "preact/preact.umd.js",
-    "preact/hooks.umd.js",
-    "htm/htm.umd.js",
-    "d3-array/d3-array.min.js",
-    "d3-geo/d3-geo.min.js",
-    "d3-contour/d3-contour.min.js",
-    "topojson-client/topojson-client.min.js",
-)
-_IMPORT = re.compile(r'^import \{[^}]*\} from "(.+)";\n', re.MULTILINE)
-_SOURCE_MAP = re.compile(r"^//# sourceMappingURL=.*", re.MULTILINE)
+_CASED_BELOW = 0x20000  # no later letter has a case
 
 
-def render(title: str, documents: Mapping[str, Any] | None = None) -> bytes:
-    """The page. It shows `documents`, keyed by API path, or without them asks the live API."""
+def render(title: str, documents: Mapping[str, Any] | None = None, *, live: bool = False) -> bytes:
+    """The page. It shows `documents`, keyed by API path, or without them asks the API."""
     head = _read("page.html").format(
-        title=html.escape(title), policy=policy(live=documents is None), style=_style()
+        title=html.escape(title), policy=policy(served=documents is None), style=_read("bundle.css")
     )
-    data = {"topology": msgspec.Raw(geo.topology()), "regions": _regions(), "documents": documents}
+    data = {"live": live, "folding": _folding(), "documents": documents}
     # With no "<" left, no post can end the element or open a comment.
     payload = msgspec.json.encode(data).replace(b"<", rb"\u003c")
-    libraries, script = _scripts()
-    tail = f'<script>{libraries}</script>\n<script type="module">{script}</script>\n</html>\n'
     return b"".join(
         [
             head.encode(),
             b'<script id="data" type="application/json">%b</script>\n' % payload,
-            tail.encode(),
+            f'<script type="module">{_script()}</script>\n</html>\n'.encode(),
         ]
     )
 
 
 @functools.cache
-def policy(*, live: bool) -> str:
+def policy(*, served: bool) -> str:
     """The Content-Security-Policy: only this page's own code runs, and it calls no other host."""
     directives = {
         "default-src": "'none'",
-        "script-src": " ".join(map(_hash, _scripts())),
-        "style-src": _hash(_style()),
+        "script-src": _hash(_script()),
+        "style-src": _hash(_read("bundle.css")),
         "font-src": "data:",
         "img-src": "data:",
-        "connect-src": "'self'" if live else "'none'",
+        "connect-src": "'self'" if served else "'none'",
         "base-uri": "'none'",
         "form-action": "'none'",
     }
     return "; ".join(f"{name} {sources}" for name, sources in directives.items())
 
 
-def _regions() -> dict[str, list[Any]]:
-    tree = geo.tree()
-    return {
-        "id": [region.id for region in tree.regions],
-        "name": [region.name for region in tree.regions],
-        "level": [region.level for region in tree.regions],
-        "state": [region.state for region in tree.regions],
-        "parent": tree.parent.tolist(),
-        "lonlat": tree.lonlat.round(2).tolist(),
-    }
-
-
 @functools.cache
-def _scripts() -> tuple[str, str]:
-    libraries = [_SOURCE_MAP.sub("", _read(f"vendor/{name}")) for name in _LIBRARIES]
-    notices = "\n".join(
-        f"== {path.parent.name}\n{path.read_text(encoding='utf-8')}"
-        for path in sorted(_STATIC.glob("vendor/*/LICENSE"))
-    )
-    # A report is passed around on its own, so it carries the libraries' licences.
-    return f"/*\n{notices}*/\n" + "\n".join(libraries), _linked(_STATIC / "js/app.js", set())
+def _folding() -> dict[str, str]:
+    """What `fold` makes of each letter that has a case, for the page to look up."""
+    letters = map(chr, range(_CASED_BELOW))
+    return {letter: fold(letter) for letter in letters if letter.casefold() != letter}
 
 
-def _linked(module: Path, seen: set[Path]) -> str:
-    """A module after those it imports, all in one scope: a page on disk cannot import files."""
-    if module in seen:
-        return ""
-    seen.add(module)
-    source = module.read_text(encoding="utf-8")
-    imported = [_linked((module.parent / name).resolve(), seen) for name in _IMPORT.findall(source)]
-    return "".join(imported) + _IMPORT.sub("", source)
-
-
-@functools.cache
-def _style() -> str:
-    font = "../vendor/inter/inter-latin-wght-normal.woff2"
-    encoded = base64.b64encode((_STATIC / "css" / font).read_bytes()).decode()
-    sheets = "".join(p.read_text(encoding="utf-8") for p in sorted(_STATIC.glob("css/*.css")))
-    return sheets.replace(font, f"data:font/woff2;base64,{encoded}")
+def _script() -> str:
+    return f"/*\n{_read('licences.txt')}*/\n{_read('bundle.js')}"
 
 
 def _hash(source: str) -> str:

@@ -1,156 +1,144 @@
-"""The documents that the front end shows. The live API and the report both come from here."""
+"""The documents that the front end shows. The API and the report both come from here."""
 
-import heapq
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping
 from datetime import date
 from typing import Any
+from zoneinfo import ZoneInfo
 
-from msgspec import Struct
-
-from tagdrift.geo import tree
-from tagdrift.movement import Flow
-from tagdrift.pipeline import SHARDS, Alert, Archive
-from tagdrift.pipeline.alert import Count, Episode
-from tagdrift.pipeline.layout import TAIL_SIZE
+from tagdrift.movement import Pair
+from tagdrift.pipeline.alert import Alert
+from tagdrift.pipeline.archive import Archive
+from tagdrift.pipeline.frames import Frame
+from tagdrift.pipeline.topic import Topic
 from tagdrift.settings.rules import Rules
-from tagdrift.web.history import HashtagDay, by_fips, closed_day
+from tagdrift.web.cards import AlertCard, newest_first
+from tagdrift.web.history import TopicDay, Verdicts
+from tagdrift.web.places import Places
+from tagdrift.web.ranking import TopicFilter, Totals
 
 Document = dict[str, Any]
 
-_RANKED_DAYS = 366
-_LISTED_IN_FULL = 50_000  # past this many frames, newest first, the long tail is left unread
-
-
-class AlertCard(Struct):
-    """An alert as it is listed. It holds no post, so it may be kept."""
-
-    id: str
-    kind: str
-    hashtag: str | None
-    day: date
-    text: str
-    count: Count
-    shift: float
-    p_value: float
-    hours: list[int]
-    episode: Episode
-    flows: list[Flow]
-
-    @classmethod
-    def of(cls, alert: Alert) -> "AlertCard":
-        return cls(*(getattr(alert, name) for name in cls.__struct_fields__))
-
-    def touches(self, node: int) -> bool:
-        """Whether an end of some flow lies in the region, or holds it."""
-        ends = {tree().index.get(end.id) for flow in self.flows for end in (flow.from_, flow.to)}
-        return any(
-            node in _lineage(end) or end in _lineage(node) for end in ends if end is not None
-        )
-
-
-class HashtagCard(Struct):
-    hashtag: str
-    count: int  # summed over the days listed
-    alerts: int
-
 
 class ReadModel:
-    """`rules` stands in until a day has closed; `about` is added to the overview."""
+    """`rules` stands in until a day has closed; `about` is added to the overview.
 
-    def __init__(self, archive: Archive, rules: Rules, about: Document) -> None:
-        self.archive = archive
-        self._first_rules, self._about = rules, about
+    Topics are ranked over all closed days, or over the newest that hold `ranked_posts`.
+    """
+
+    def __init__(
+        self, archive: Archive, rules: Rules, about: Document, ranked_posts: int | None = None
+    ) -> None:
+        self.archive, self.places = archive, Places(archive.geography.tree)
+        self._first_rules, self._about, self._ranked_posts = rules, about, ranked_posts
         self._cards: dict[date, list[AlertCard]] = {}
-        self._volumes: Counter[str] = Counter()
-        self._volume_days: list[date] = []
+        self._totals: tuple[list[date], Totals] | None = None
+
+    def rules(self) -> Rules:
+        return self.archive.rules() or self._first_rules
 
     def overview(self) -> Document:
-        open_days = self.archive.store.open_days()
+        open_days, rules = self.archive.store.open_days(), self.rules()
         days = [*self.archive.days(), *open_days]
+        begins = self.archive.calendar(rules).instant(max(days, default=date.today()))
         return self._about | {
             "first_day": min(days, default=None),
             "last_day": max(days, default=None),
             "open_days": open_days,
-            "settings": self.archive.rules() or self._first_rules,
+            "day_begins": f"{begins.astimezone(ZoneInfo(rules.timezone)):%H:%M} ({rules.timezone})",
+            "geography": self.archive.geography.fingerprint,
+            "settings": rules,
         }
-
-    def alerts_of(self, day: date) -> list[Alert]:
-        """Largest shift first, after any stream shift. Read anew: text expires, posts go."""
-        return sorted(self.archive.alerts(day), key=lambda a: (a.hashtag is not None, -a.shift))
 
     def cards(self) -> list[AlertCard]:
         """Every alert, newest first."""
-        return [card for day in reversed(self.archive.days()) for card in self._cards_of(day)]
+        # Open days are read first: one that closes meanwhile is then found among the closed.
+        by_day = {day: self._read_cards(day) for day in self.archive.store.open_days()}
+        by_day |= {day: self.closed_cards(day) for day in self.archive.days()}
+        return [card for day in sorted(by_day, reverse=True) for card in by_day[day]]
+
+    def closed_cards(self, day: date) -> list[AlertCard]:
+        if day not in self._cards:
+            self._cards[day] = self._read_cards(day)
+        return self._cards[day]
 
     def alert(self, alert_id: str) -> Alert | None:
+        """Read anew each time: text expires, and posts are deleted."""
         days = (card.day for card in self.cards() if card.id == alert_id)
         return next((a for day in days for a in self.archive.alerts(day) if a.id == alert_id), None)
 
-    def frames(self, alert: Alert) -> Document:
-        """The two frames, on the hours that were compared."""
-        before, after = self.archive.pair(alert.hashtag, alert.day)
-        return {"before": by_fips(before), "after": by_fips(after)}
+    def pair_documents(self, pair: Pair) -> Mapping[str, Document]:
+        """An alert's two frames, and their top places."""
+        views = {"frames": self.places.frame, "places": self.places.top}
+        return {name: {"before": of(pair[0]), "after": of(pair[1])} for name, of in views.items()}
 
-    def volumes(self) -> tuple[date | None, Counter[str]]:
-        """Each hashtag's count summed over the latest closed days, and the first of those."""
-        days = self.archive.days()[-_RANKED_DAYS:]
-        if days != self._volume_days:
-            self._volumes, self._volume_days = self._summed(days), days
-        return min(days, default=None), self._volumes
+    def topics(self, wanted: TopicFilter, limit: int) -> Document:
+        days = self._ranked_days()
+        if self._totals is None or self._totals[0] != days:
+            self._totals = days, Totals.of(self.archive, days)
+        total, cards = self._totals[1].ranked((card.topic for card in self.cards()), wanted, limit)
+        return {"total": total, "since": min(days, default=None), "topics": cards}
 
-    def history(self, hashtag: str) -> list[HashtagDay]:
-        """The days on which the hashtag was used, with any open day as it stands."""
-        # Open days are read first: one that closes meanwhile is then found among the closed.
+    def history(self, topic: Topic) -> Document:
+        """The days on which the topic was used, with any open day as it stands."""
         rows = {}
         for day in self.archive.store.open_days():
-            if (frame := self.archive.open_frame(hashtag, day)).size:
-                rows[day] = HashtagDay(day, frame.size, "open", frame=by_fips(frame.counts()))
+            if (frame := self.archive.open_frame(topic, day)).size:
+                rows[day] = self.mapped(TopicDay(day, frame.size, "open"), frame)
         for day in self.archive.days():
-            if (frame := self.archive.frame(hashtag, day)).size:
-                rows[day] = row = closed_day(self.archive, hashtag, day, frame)
-                row.frame = by_fips(frame.counts())
-                for card in self._cards_of(day) if row.reason == "moved" else ():
-                    if card.hashtag == hashtag:
-                        row.alert, row.text = card.id, card.text
-        return [rows[day] for day in sorted(rows)]
+            if (frame := self.archive.frame(topic, day)).size:
+                rows[day] = self.mapped(self.verdicts(day).row(topic, frame.size), frame)
+        ranked = self._ranked_days()
+        total = sum(rows[day].count for day in ranked if day in rows)
+        days = [rows[day] for day in sorted(rows)]
+        return topic_document(topic, days, total, min(ranked, default=None))
 
-    def _summed(self, days: Sequence[date]) -> Counter[str]:
-        volumes: Counter[str] = Counter()
-        frames = 0
-        for day in reversed(days):
-            if (tally := self.archive.tally(day)) is None:  # pruned meanwhile
-                continue
-            frames += tally.hashtags
-            least = 1 if frames <= _LISTED_IN_FULL else TAIL_SIZE
-            for shard in (shard for shard in range(SHARDS) if tally.largest[shard] >= least):
-                volumes.update(self.archive.sizes(day, shard, least))
-        return volumes
+    def verdicts(self, day: date) -> Verdicts:
+        return Verdicts(self.archive, day, self.closed_cards(day))
 
-    def _cards_of(self, day: date) -> list[AlertCard]:
-        if day in self._cards:
-            return self._cards[day]
-        is_final = all(self.archive.is_scored(day, shard) for shard in range(SHARDS))
-        cards = [AlertCard.of(alert) for alert in self.alerts_of(day)]
-        if is_final:
-            self._cards[day] = cards
-        return cards
+    def mapped(self, row: TopicDay, frame: Frame, *, in_full: bool = True) -> TopicDay:
+        """The row with its top places and, `in_full`, its whole frame."""
+        counts = frame.counts()
+        row.places = self.places.top(counts)
+        row.frame = self.places.frame(counts) if in_full else None
+        return row
+
+    def hours(self, topic: Topic, day: date) -> Document:
+        """Those who were active in each hour, placed as for the day. An open day stops at now."""
+        is_open = day in self.archive.store.open_days()
+        frame = self.archive.open_frame(topic, day) if is_open else self.archive.frame(topic, day)
+        count = int(frame.hours.max(initial=0)).bit_length() if is_open or not frame.size else 24
+        hours = [frame.counts(1 << hour) for hour in range(count)]
+        calendar = self.archive.calendar(self.rules())
+        return {
+            "starts": [calendar.instant(day, hour) for hour in range(count)],
+            "hours": [self.places.frame(counts) for counts in hours],
+            "places": [self.places.top(counts) for counts in hours],
+        }
+
+    def _ranked_days(self) -> list[date]:
+        days, posts = self.archive.days(), 0
+        for at in reversed(range(len(days)) if self._ranked_posts else ()):
+            posts += tally.located if (tally := self.archive.tally(days[at])) else 0
+            if posts > (self._ranked_posts or 0):
+                return days[at:]
+        return days
+
+    def _read_cards(self, day: date) -> list[AlertCard]:
+        leaf_count = self.archive.geography.tree.leaf_count
+        return newest_first(
+            AlertCard.of(
+                s.alert, (s.frames[0].dense(leaf_count), s.frames[1].dense(leaf_count)), self.places
+            )
+            for _, s in self.archive.stored_alerts(day)
+        )
 
 
-def ranked_hashtags(
-    volumes: Counter[str], cards: Iterable[AlertCard], limit: int, prefix: str = ""
-) -> tuple[int, list[HashtagCard]]:
-    """How many hashtags match, and the first of them: those that alerted, then the most used."""
-    alerts = Counter(card.hashtag for card in cards if card.hashtag)
-    names = [name for name in volumes.keys() | alerts.keys() if name.startswith(prefix)]
-    first = heapq.nsmallest(limit, names, key=lambda n: (n not in alerts, -volumes[n], n))
-    return len(names), [HashtagCard(name, volumes[name], alerts[name]) for name in first]
+def topic_document(topic: Topic, days: list[TopicDay], total: int, since: date | None) -> Document:
+    """`total` and `since` are as in the list of topics."""
+    return {"topic": topic, "hashtag": topic.hashtag, "total": total, "since": since, "days": days}
 
 
-def readable(file_name: str) -> str:
-    """A file's name may hold bytes that are not text, which JSON cannot carry."""
-    return file_name.encode(errors="replace").decode()
-
-
-def _lineage(node: int) -> list[int]:
-    return [node, *_lineage(int(tree().parent[node]))] if node >= 0 else []
+def about_replay(title: str, totals: Mapping[str, Any], simulated: bool) -> Document:
+    # A file's name may hold bytes that are not text, which JSON cannot carry.
+    readable = title.encode(errors="replace").decode()
+    return {"title": readable, "simulated": simulated, "totals": {**totals, "title": readable}}

@@ -38,25 +38,22 @@ def serve(settings: Web, connection: Connection, monitoring: Monitoring, closing
 
 def serve_replay(folder: Path, settings: Web, announce: Callable[[str], None]) -> None:
     """Serve a finished replay, with all that its report leaves out."""
-    from tagdrift.replay.outputs import open_replay
-
-    open_replay(folder)  # a wrong folder is refused now, not page by page
+    with ReplayStore(folder).reading():
+        pass  # a wrong folder is refused now, not page by page
     _run(make_app(ReplayStore(folder), settings), settings, announce)
 
 
 def make_app(store: Readable, settings: Web, watch: Watch | None = None) -> web.Application:
     # One reader: viewers cannot crowd the workers out of Redis, and the model needs no locks.
     reader = ThreadPoolExecutor(1, "reader")
-    html = page.render("tagdrift")
+    html = page.render("tagdrift", live=watch is not None)
 
-    def read(answer: api.Answer, name: str, query: api.Query) -> bytes:
+    def read(answer: api.Answer, path: api.Path, query: api.Query) -> bytes:
         with store.reading() as model:
-            return msgspec.json.encode(answer(model, name, query))
+            return msgspec.json.encode(answer(model, path, query))
 
     async def document(answer: api.Answer, request: web.Request) -> web.Response:
-        work = partial(
-            read, answer, request.match_info.get("name", ""), api.parse_query(request.query)
-        )
+        work = partial(read, answer, request.match_info, api.parse_query(request.query))
         body = await asyncio.get_running_loop().run_in_executor(reader, work)
         is_geojson = request.match_info.route.name == "geojson"
         return _response(body, "application/geo+json" if is_geojson else "application/json")
@@ -123,7 +120,7 @@ def _host_check(settings: Web) -> Middleware:
 async def _protect(request: web.Request, response: web.StreamResponse) -> None:
     response.headers.update(
         {
-            "Content-Security-Policy": f"{page.policy(live=True)}; frame-ancestors 'none'",
+            "Content-Security-Policy": f"{page.policy(served=True)}; frame-ancestors 'none'",
             "X-Content-Type-Options": "nosniff",
             "Referrer-Policy": "no-referrer",
             "Cache-Control": "no-store",  # post text must not outlive the store's copy

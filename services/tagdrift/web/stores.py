@@ -8,17 +8,21 @@ from typing import Protocol
 
 import msgspec
 
-from tagdrift.pipeline import Archive
+from tagdrift.errors import TagdriftError
+from tagdrift.pipeline.archive import Archive
 from tagdrift.settings.connection import Connection
-from tagdrift.settings.rules import Rules
+from tagdrift.store import namespace
 from tagdrift.store.connect import connect, reaching_redis
-from tagdrift.store.ledger import Ledger
 from tagdrift.store.redis import RedisStore
-from tagdrift.web.read_model import ReadModel, readable
+from tagdrift.web.read_model import ReadModel, about_replay
 
-_REDIS_TIMEOUT_S = 5
+_REDIS_TIMEOUT_S = 3
+# After a failure, requests get the same answer at once for this long. If each waited for a Redis
+# that hangs, they would queue until the page gave up on the dashboard.
+_RETRY_AFTER_S = 1
 # A model keeps what it has read. This bounds how long that outlives a restored or emptied Redis.
 _MODEL_LIFE_S = 60
+_RANKED_POSTS = 5_000_000  # the list of topics is summed again for each model, so this bounds it
 
 
 class Readable(Protocol):
@@ -32,37 +36,51 @@ class LiveStore:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._store: RedisStore | None = None
-        self._model: ReadModel | None = None
-        self._key: object = None
+        self._model: tuple[object, ReadModel] | None = None
+        self._failure: tuple[float, str] | None = None
 
     @contextmanager
     def reading(self) -> Iterator[ReadModel]:
-        namespace = self._connection.namespace
-        with reaching_redis(self._connection):
-            if self._store is None:
-                self._store = RedisStore(connect(self._connection, _REDIS_TIMEOUT_S), namespace)
-            shape = Ledger(self._store).shape()
-            key = (shape, time.monotonic() // _MODEL_LIFE_S)
-            if self._model is None or key != self._key:
-                known = {name: shape[name] for name in Rules().frame_shape() if name in shape}
-                rules = msgspec.convert(known, Rules)
-                self._model = ReadModel(Archive(self._store), rules, {"title": namespace})
-                self._key = key
-            yield self._model
+        if self._failure and time.monotonic() < self._failure[0]:
+            raise TagdriftError(self._failure[1])
+        try:
+            with reaching_redis(self._connection):
+                yield self._current_model()
+        except TagdriftError as error:
+            self._failure = time.monotonic() + _RETRY_AFTER_S, str(error)
+            raise
+
+    def _current_model(self) -> ReadModel:
+        name = self._connection.namespace
+        self._store = self._store or RedisStore(connect(self._connection, _REDIS_TIMEOUT_S), name)
+        key = namespace.read_shape(self._store.slots), time.monotonic() // _MODEL_LIFE_S
+        if self._model is None or self._model[0] != key:
+            made = namespace.resolve(self._store.slots)
+            archive = Archive(self._store, made.geography)
+            self._model = key, ReadModel(archive, made.rules, {"title": name}, _RANKED_POSTS)
+        return self._model[1]
 
 
 class ReplayStore:
+    """Opens the folder again whenever another replay has been written into it."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._model: ReadModel | None = None
+        self._model: tuple[object, ReadModel] | None = None
 
     @contextmanager
     def reading(self) -> Iterator[ReadModel]:
         from tagdrift.replay import outputs
 
-        if self._model is None:
+        files = [self._folder / name for name in (outputs.FRAMES, outputs.TOTALS)]
+        key = [(s.st_ino, s.st_mtime_ns) for s in (file.stat() for file in files if file.exists())]
+        if self._model is None or self._model[0] != key:
             archive, rules = outputs.open_replay(self._folder)
-            totals = msgspec.Raw((self._folder / outputs.TOTALS).read_bytes())
-            about = {"title": readable(self._folder.resolve().name), "totals": totals}
-            self._model = ReadModel(archive, rules, about)
-        yield self._model
+            try:
+                totals = msgspec.json.decode(files[1].read_bytes(), type=dict)
+            except (OSError, msgspec.DecodeError) as error:
+                raise TagdriftError(f"cannot read {files[1]}: {error}") from None
+            title = totals.get("title") or self._folder.resolve().name
+            about = about_replay(title, totals, totals.get("simulated", False))
+            self._model = key, ReadModel(archive, rules, about)
+        yield self._model[1]

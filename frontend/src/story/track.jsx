@@ -1,0 +1,107 @@
+// A story's way across the map: where it began, and each place that it then reached.
+
+import { rollups, sort, sum } from "d3-array";
+import { useMemo } from "preact/hooks";
+import { mainEnds } from "../alert/ends.js";
+import { knownAt } from "../alert/when.js";
+import { Arrow, Burst, routeApart, spotsUnder } from "../map/arrows.jsx";
+import { Labels } from "../map/labels.jsx";
+import { Picture } from "../map/map.jsx";
+import { sheetFor } from "../map/sheet.js";
+import { closeView } from "../map/view.js";
+import { overlap, shortName } from "../regions.js";
+
+/** Each stop is {region, alert, isStart}. `alerts` are in time order. */
+export function stopsOf(alerts) {
+  const moves = alerts.filter(({ episode }) => episode.status !== "ends");
+  const told = (moves.length ? moves : alerts).filter(({ flows }) => flows.length);
+  const stops = [];
+  // Alerts that are known at once give one stop, so that it is never drawn as a trip.
+  for (const [, [alert]] of rollups(told, bySize, ({ window }) => window.after.end)) {
+    const { from, to } = mainEnds(alert);
+    if (from && !stops.length) stops.push({ region: from, alert, isStart: true });
+    const last = stops.at(-1);
+    if (to && !(last && overlap(to.id, last.region.id))) stops.push({ region: to, alert });
+  }
+  return stops;
+}
+
+const bySize = (alerts) => sort(alerts, (alert) => alert.p_value);
+
+/** The story's topics, the one with the most behind it first. */
+export function topicsOf(alerts) {
+  const weights = rollups(
+    alerts,
+    (own) => ({
+      topic: own[0].topic,
+      weight: own[0].topic.kind === "stream" ? 0 : sum(own, ({ count }) => count.after),
+    }),
+    ({ topic }) => `${topic.kind} ${topic.name}`,
+  );
+  return sort(weights, ([, { weight }]) => -weight).map(([, { topic }]) => topic);
+}
+
+const MOST_LABELS = { tiny: 0, small: 4, large: 10 };
+
+/** `size` is "tiny", "small" or "large". */
+export function Track({ alerts, size, timeZone }) {
+  const stops = stopsOf(alerts);
+  const shown = [...new Set(stops.map(({ region }) => region))];
+  const view = useMemo(() => {
+    const sheet = sheetFor(shown);
+    return {
+      ...closeView(sheet, shown.map(sheet.centreOf), shown, size === "tiny" || shown.length < 2),
+      aspect: undefined,
+    };
+  }, [shown.map(({ id }) => id).join()]);
+  const { sheet } = view;
+  const toneOf = (region) =>
+    stops.findLast((stop) => stop.region === region).isStart ? "loss" : "gain";
+
+  const marks = (screen) => {
+    const scale = Math.min(1, Math.sqrt(screen.width / 760));
+    const spots = stops.map(({ region }) => screen.place(sheet.centreOf(region)));
+    const arrow = { thickness: 8 * scale, gap: 8 * scale, toward: [0, 0] };
+    const trips = spots.slice(1).map((to, at) => ({ ...arrow, from: spots[at], to }));
+    // With one stop alone, the other end is everywhere.
+    const isOnset = stops[0]?.alert.kind === "onset";
+    const around = stops.length === 1 && !isOnset ? [0, 1, 2] : [];
+    const spokes = around.map((third) => ({
+      ...arrow,
+      thickness: 5 * scale,
+      [stops[0].isStart ? "from" : "to"]: spots[0],
+      toward: [
+        spots[0][0] + Math.cos(2.1 * third - 0.5),
+        spots[0][1] + Math.sin(2.1 * third - 0.5),
+      ],
+    }));
+    const arrows = routeApart([...trips, ...spokes], spots, 70 * scale, screen);
+    const labels = shown.map((region) => {
+      const at = stops.findLastIndex((stop) => stop.region === region);
+      const { isStart, alert } = stops[at];
+      const value = size === "large" ? (isStart ? "before" : knownAt(alert, timeZone)) : undefined;
+      return { spot: spots[at], name: shortName(region), tone: toneOf(region), value };
+    });
+    const most = MOST_LABELS[size];
+    const kept = labels.filter((_, at) => most && (at === 0 || at > labels.length - most));
+    return (
+      <>
+        {isOnset && <Burst spot={spots[0]} radius={34 * scale} />}
+        {arrows.map((own) => (
+          <Arrow {...own} />
+        ))}
+        <Labels labels={kept} screen={screen} avoid={arrows.flatMap(spotsUnder)} />
+        {labels.map(({ spot: [x, y], tone }) => (
+          <circle class={`stop ${tone}`} cx={x} cy={y} r={2 + 4 * scale} />
+        ))}
+      </>
+    );
+  };
+  const fill = () =>
+    shown.map((region) => <path class={`reached ${toneOf(region)}`} d={sheet.pathOf(region)} />);
+  return (
+    <div class={`track ${size}`}>
+      <Picture {...{ view, fill, marks }} plain aria-hidden="true" />
+    </div>
+  );
+}
