@@ -72,19 +72,18 @@ class PlaceLeaves:
         leaf_km = np.where(leaves >= 0, self._leaf_km.take(leaves, mode="clip"), 0)
         large = (km > SEVERAL_LEAVES_RATIO * leaf_km) & (km > POINT_SHARE_OF_MAP * self._map_km)
         large |= (km > leaf_km) & (km > LARGE_SHARE_OF_MAP * self._map_km)
-        wide = np.flatnonzero(large | ((km > DWARFING_RATIO * leaf_km) & (leaves >= 0)))
+        # Even on a map of the world, London is Greater London and not Westminster.
+        tree = self.geography.tree
+        parent = tree.parent.take(leaves, mode="clip")
+        locality = np.where(tree.role[parent] == "locality", tree.leaf_for[parent], NO_LEAF)
+        dwarfs = (leaves >= 0) & (locality != NO_LEAF) & (km > DWARFING_RATIO * leaf_km)
+        wide = np.flatnonzero(large | dwarfs)
         if len(wide):
             offsets = km[wide, None].astype(float) / KM_PER_DEGREE * _DISC
             lons = lon[wide, None] + offsets.real / np.cos(np.radians(lat[wide, None]))
             lats = lat[wide, None] + offsets.imag
             whole = self._of_samples((lons + 180) % 360 - 180, lats, TOWN_SHARE)
-            # Even on a map of the world, London is Greater London and not Westminster.
-            tree = self.geography.tree
-            parent = tree.parent.take(leaves[wide])
-            of_parent = (
-                (whole >= 0) & (whole == tree.leaf_for[parent]) & (tree.role[parent] == "locality")
-            )
-            leaves[wide] = np.where(large[wide] | of_parent, whole, leaves[wide])
+            leaves[wide] = np.where(large[wide] | (whole == locality[wide]), whole, leaves[wide])
         return leaves
 
     def _of_towns(self, towns: Indices) -> Leaves:
