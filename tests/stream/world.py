@@ -20,6 +20,7 @@ CITIES = [  # not seven, or a tour would be a weekly habit
     (-112.07, 33.45),
     (-77.04, 38.91),
 ]
+QUIET_TOWNS = [(-90.07, 29.95), (-86.78, 36.16), (-116.2, 43.62), (-95.99, 36.15), (-78.88, 42.89)]
 WORDS = ["river", "stage", "crowd", "ticket", "rain", "road", "night", "band", "bridge", "power"]
 
 
@@ -34,7 +35,7 @@ def nth_day(number):
 def tweet(post_id, time_ms, hashtag="tour", city=0, author=None, words="hello"):
     """A v1.1 tweet; with `city=None` it cannot be placed."""
     when = datetime.fromtimestamp(time_ms // 1000, UTC)
-    point = None if city is None else {"type": "Point", "coordinates": CITIES[city]}
+    point = None if city is None else {"type": "Point", "coordinates": (CITIES + QUIET_TOWNS)[city]}
     fields = {
         "created_at": when.strftime("%a %b %d %H:%M:%S +0000 %Y"),
         "id": post_id,
@@ -54,13 +55,13 @@ def deletion(post_id):
 def day_of_posts(number, seed=0, tours=4, size=60, burst=0):
     """(time, id, tweet) in time order: `tours` hashtags that move, two that stay, and a tail.
 
-    `burst` more posts come from one city in the hour after noon, under a new hashtag.
+    `burst` more posts come from a quiet town in the hour after noon, under a new hashtag.
     """
     rng = random.Random(f"{seed} {number}")
     plan = [(f"tour{tour}", (number + 2 * tour) % len(CITIES)) for tour in range(tours)] * size
     plan += [(name, rng.randrange(len(CITIES))) for name in ("news", "jobs") * size]
     plan += [(f"rare{number}x{n}", rng.choice([None, 0, 1])) for n in range(size)]
-    plan += [(f"burst{number}", (3 * number) % len(CITIES))] * burst
+    plan += [(f"burst{number}", len(CITIES) + number % len(QUIET_TOWNS))] * burst
     posts = []
     for index, (hashtag, city) in enumerate(plan):
         post_id = 10**15 + number * 10**7 + index
