@@ -12,15 +12,13 @@ Indices = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
 _BANDS = 4
-SKETCH = np.dtype([("bands", "<u4", _BANDS), ("bits", "<u8", 2), ("weight", "u1")])
+SKETCH = np.dtype([("bands", "<u4", _BANDS), ("bits", "<u8", 2), ("terms", "u1"), ("link", "?")])
 
+MIN_ACCOUNTS = 8  # fewer cannot make a zone worth testing
 LONG_TEXT = 6  # terms: fewer can be written by many people on their own
-LINK_WEIGHT = 2  # a crowd's shared words seldom come with a link, and a pasted headline's do
-MIN_ACCOUNTS = 4
-_LEAST_TERMS = 3
+_LINKED_TEXT = 3  # but a crowd's words seldom come with a link, and a pasted headline's do
 _ALIKE = 0.55  # the share of the longer text's terms that two copies have in common
 _ONE_PLACE = 0.7
-_REPEATED_TEXTS = 3
 _SEEDS = np.random.default_rng(0).integers(1 << 62, size=2 * _BANDS + 1, dtype=np.uint64) * 2 + 1
 
 
@@ -40,8 +38,7 @@ def sketch(
     for half in (0, 1):
         flags = (bit >> 6 == half).astype(np.uint64) << (bit & 63)
         sketches["bits"][posts, half] = np.bitwise_or.reduceat(flags[terms], begins)
-    size = _size(sketches["bits"])
-    sketches["weight"] = np.where(size >= _LEAST_TERMS, size + LINK_WEIGHT * has_link, 0)
+    sketches["terms"], sketches["link"] = _size(sketches["bits"]), has_link
     return sketches
 
 
@@ -50,7 +47,7 @@ def voices(
 ) -> Indices:
     """Each post's voice: its author, or for a ring a number above every author's.
 
-    Posts come in order of time. A sketch of weight 0, as a retweet's is, copies nothing.
+    Posts come in order of time. A sketch with no terms, as a retweet's is, copies nothing.
     """
     rows, text = _copied_texts(sketches, author)
     if not len(rows):
@@ -65,13 +62,15 @@ def voices(
     cells, posts = np.unique(text * places + place[rows], return_counts=True)
     in_one_place = np.zeros(texts, bool)
     in_one_place[(cells // places)[posts >= _ONE_PLACE * size[cells // places]]] = True
-    # With no authors to go by, a filled-in template is one employer's; a petition is not varied.
     wording = np.zeros(len(rows), bool)
     wording[np.unique(sketches["bits"][rows].sum(1) + text.astype(np.uint64), True)[1]] = True
-    is_template = most(anonymous[rows]) & (4 * np.bincount(text, wording, texts) > size)
-    is_long = most(sketches["weight"][rows] >= LONG_TEXT)
-    regular = _distinct(who, text, authors) >= _REPEATED_TEXTS
-    is_ring = (is_long & (in_one_place | is_template)) | most(regular[who])
+    is_varied = 4 * np.bincount(text, wording, texts) > size
+    is_long = most(sketches["terms"][rows] >= LONG_TEXT)
+    is_headline = most(sketches["link"][rows]) & ~is_varied
+    # With no authors to go by, a filled-in template is one employer's; a petition is not varied.
+    is_template = most(anonymous[rows]) & is_long & is_varied
+    joins_in_again = most(_distinct(who, text, authors)[who] >= 2)
+    is_ring = (in_one_place & (is_long | is_headline)) | is_template | joins_in_again
 
     # An account that joins in twice is the ring's in all that it posts.
     rows, text, who = (column[is_ring[text]] for column in (rows, text, who))
@@ -84,20 +83,20 @@ def voices(
 
 def _copied_texts(sketches: NDArray[np.void], author: Indices) -> tuple[Indices, Indices]:
     """The posts whose text `MIN_ACCOUNTS` accounts share, and a number for each such text."""
-    rows = np.flatnonzero(sketches["weight"] >= LONG_TEXT - LINK_WEIGHT)
+    least = np.where(sketches["link"], _LINKED_TEXT, LONG_TEXT - 1)
+    rows = np.flatnonzero(sketches["terms"] >= least)
     if len(rows) < MIN_ACCOUNTS:
         return rows[:0], rows[:0]
     bits, positions = sketches["bits"][rows], np.arange(len(rows), dtype=np.uint64)
-    size, links = _size(bits), []
+    size, least, links = _size(bits), least[rows], []
     for band in sketches["bands"][rows].T:
         # Within a bucket, each post is compared with the next in time.
         ordered = np.sort(band.astype(np.uint64) << 32 | positions)
         alike = np.flatnonzero(ordered[1:] >> 32 == ordered[:-1] >> 32)
         first, second = (ordered[at].astype(np.uint32).astype(np.intp) for at in (alike, alike + 1))
         shared = _size(bits.take(first, axis=0) & bits.take(second, axis=0))
-        copy = (shared >= _ALIKE * np.maximum(size[first], size[second])) & (
-            (shared > LONG_TEXT - LINK_WEIGHT) | (shared == np.maximum(size[first], size[second]))
-        )
+        copy = shared >= _ALIKE * np.maximum(size[first], size[second])
+        copy &= shared >= np.maximum(least[first], least[second])
         links.append((first[copy], second[copy]))
     first, second = map(np.concatenate, zip(*links, strict=True))
     if len(first) < MIN_ACCOUNTS - 1:

@@ -15,13 +15,14 @@ from tagdrift.movement.scan import Scan, split_log_p
 from tagdrift.movement.thinning import Pair
 
 LEAST_RISE = 3.0
-_RISE_LOG_P = np.log(1e-3)
+_STANDS_OUT_LOG_P = np.log(0.01)
+_OTHERS = 30  # authors: fewer do not show where the stream is
 _SMOOTHING = 5  # authors, so that a zone with no other talk has no growth either
 _MANY = 1e6
 
 
 def broke_out(
-    geography: Geography, found: Scan, earlier: Sequence[Counts], others: Pair, duration: float
+    geography: Geography, found: Scan, earlier: Sequence[Counts], others: Pair, duration: float, alpha: float
 ) -> NDArray[np.bool_]:
     """Whether the topic rose in each zone, over each earlier frame and beyond all other talk.
 
@@ -34,4 +35,14 @@ def broke_out(
     growth = np.maximum(growth, duration)
     usual = np.max([totals(frame)[found.zone] for frame in earlier], axis=0)
     log_p = split_log_p(usual, found.late, _MANY, _MANY * growth)
-    return (found.change > 0) & (found.late >= LEAST_RISE * usual * growth) & (log_p < _RISE_LOG_P)
+    return (found.change > 0) & (found.late >= LEAST_RISE * usual * growth) & (log_p < np.log(alpha))
+
+
+def stands_out(geography: Geography, zone: int, others: Counts, after: Counts) -> bool:
+    """Whether more of the topic is in the zone than of the rest of the stream, at the same time."""
+    if others.sum() < _OTHERS:
+        return True
+    leaves = geography.zones.leaves(zone)
+    inside, sizes = (others[leaves].sum(), after[leaves].sum()), (others.sum(), after.sum())
+    is_more = inside[1] * sizes[0] > inside[0] * sizes[1]
+    return bool(is_more and split_log_p(*inside, *sizes) < _STANDS_OUT_LOG_P)

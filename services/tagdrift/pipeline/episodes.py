@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tagdrift.geo import Tree
-from tagdrift.movement import Changed, Counts
+from tagdrift.movement import Changed
 from tagdrift.movement.returning import way_back
+from tagdrift.movement.thinning import rounded
 from tagdrift.pipeline.alert import Episode
 from tagdrift.pipeline.archive import Archive, earlier_days
 from tagdrift.pipeline.calendar import ONE_DAY, WHOLE_DAY, Period
@@ -20,7 +21,7 @@ from tagdrift.settings.rules import Rules
 HABIT_TIMES = 3
 _HABIT_HOURS = 3  # how far from its usual hour a daily habit may come
 _EPISODE_DAYS = 7  # after so long with no finding, where a topic is has become its usual map
-_USUAL_DAYS = 3
+_USUAL_DAYS = 7
 _SAME_PLACE = 0.5
 
 
@@ -55,10 +56,10 @@ def is_within(tree: Tree, finding: Finding, places: Sequence[Changed]) -> bool:
     return bool(alike) and authors[np.any(alike, axis=0)].sum() >= _SAME_PLACE * authors.sum()
 
 
-def is_drift(finding: Finding, own: Sequence[Sighting]) -> bool:
-    """A change over several days is no drift if a finding in between has told of it."""
+def is_drift(finding: Finding, earlier: Sequence[Sighting]) -> bool:
+    """A change over several days is no drift if one of these findings in between accounts for it."""
     since = finding.basis.before[0].day
-    return not any(seen.period.is_day and seen.period.day > since for seen in own)
+    return not any(seen.period.is_day and seen.period.day > since for seen in earlier)
 
 
 def review(archive: Archive, rules: Rules, finding: Finding, own: Sequence[Sighting]) -> Review:
@@ -67,7 +68,7 @@ def review(archive: Archive, rules: Rules, finding: Finding, own: Sequence[Sight
     days = [seen for seen in own if seen.period.is_day]
     if not finding.is_onset:
         for departure in _departures(days, period.day):
-            if gone := _way_back(archive, rules, finding, departure.since):
+            if gone := _way_back(archive, rules, finding, departure):
                 # Nothing ends that was never told, has ended already, or is only hours old.
                 last = days[-1]
                 is_open = last.reason != "habit" and last.episode.status != "ends"
@@ -99,20 +100,19 @@ def _departures(days: Sequence[Sighting], today: date) -> list[Sighting]:
     return list({seen.since: seen for seen in (first, *unbroken[:1], away[-1])}.values())
 
 
-def _way_back(archive: Archive, rules: Rules, finding: Finding, last_usual: date) -> float:
-    days = earlier_days(last_usual + ONE_DAY, _USUAL_DAYS)
-    frames = [archive.frame(finding.topic, day).counts() for day in days]
-    # The last usual day alone serves where the days before it were unusual too.
-    usuals: list[Counts] = [frames[-1], np.sum(frames, axis=0)]
+def _way_back(archive: Archive, rules: Rules, finding: Finding, departure: Sighting) -> float:
+    days = earlier_days(departure.since + ONE_DAY, _USUAL_DAYS)
+    frames = np.array([archive.frame(finding.topic, day).counts() for day in days])
+    sizes = frames.sum(axis=1)
+    if sizes.sum() < rules.min_count:
+        return 0.0
+    # No day has more say for being busy: it is the unusual days that are.
+    say = np.minimum(sizes, np.median(sizes[sizes > 0])) / np.maximum(sizes, 1)
+    usuals = [rounded(say @ frames * (sizes.sum() / (say @ sizes)))]
+    if departure.span == "day" and sizes[-1] >= rules.min_count:
+        usuals.append(frames[-1])  # for a topic whose usual map is itself changing
     before, after = (frame.dense(archive.geography.tree.leaf_count) for frame in finding.tested)
-    return max(
-        (
-            way_back(archive.geography, usual, before, after, rules.min_shift)
-            for usual in usuals
-            if usual.sum() >= rules.min_count
-        ),
-        default=0.0,
-    )
+    return max(way_back(archive.geography, usual, before, after, rules.min_shift) for usual in usuals)
 
 
 def _is_habit(tree: Tree, finding: Finding, own: Sequence[Sighting]) -> bool:

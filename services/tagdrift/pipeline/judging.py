@@ -29,8 +29,8 @@ from tagdrift.pipeline.comparison import SPANS, Comparison, hours_earlier
 from tagdrift.pipeline.records import Basis, Finding, Record, Sparse
 from tagdrift.pipeline.topic import KINDS, STREAM, Topic
 
-# Up to this many topics of a kind each get all of `alpha`. More share as much between them, so
-# that false alerts do not grow with the stream.
+# Up to this many tests a day, of one kind of topic and one span, each get all of `alpha`. More
+# share as much between them, so that false alerts do not grow with the stream.
 FAMILY = 100
 USUAL_DAYS = 7  # of the stream, for an onset to be judged against
 RECENT_DAYS = 4  # that an onset must top: a topic that only took the weekend off has none
@@ -47,9 +47,8 @@ class Judge:
         self._shift = record.shift if basis.span == "day" else None
 
     def thresholds(self, topic: Topic) -> Thresholds:
-        tests = max(self._record.topics[KINDS.index(topic.kind)] / FAMILY, 1)
-        tests *= SPANS[self._basis.span].tests_a_day
-        return Thresholds(self.rules.alpha / tests, self.rules.min_shift)
+        tests = self._record.topics[KINDS.index(topic.kind)] * SPANS[self._basis.span].tests_a_day
+        return Thresholds(self.rules.alpha / max(tests / FAMILY, 1), self.rules.min_shift)
 
     def verdict(self, comparison: Comparison) -> Verdict:
         topic, thresholds = comparison.topic, self.thresholds(comparison.topic)
@@ -107,24 +106,21 @@ class Judge:
         topic, after, usual = comparison.topic, comparison.after, self._usual_stream
         if usual.sum() < self.rules.min_count:
             return None
-        others, thresholds = self._others(comparison), self.thresholds(topic)
+        others, alpha = self._others(comparison), self.thresholds(topic).alpha
+        days = earlier_days(self._period.day, RECENT_DAYS)
+        recent = [self._archive.frame(topic, day).counts(self._basis.hours) for day in days]
+        earlier, duration = [comparison.before, *recent], self._basis.duration
 
         def rose(_: Pair, found: Scan) -> NDArray[np.bool_]:
-            days = earlier_days(self._period.day, RECENT_DAYS)
-            recent = [self._archive.frame(topic, day).counts(self._basis.hours) for day in days]
-            earlier = [comparison.before, *recent]
-            return onset.broke_out(self._geography, found, earlier, others, self._basis.duration)
+            return onset.broke_out(self._geography, found, earlier, others, duration, alpha)
 
-        checks: list[Check] = [("no_rise", rose)]
-        verdict = judge(
-            self._geography, usual, after, thresholds, None, checks + self._clock_checks(topic)
-        )
+        # The rise pays for the number of topics. Few get past it to be tested for their place.
+        thresholds = Thresholds(self.rules.alpha, self.rules.min_shift)
+        checks: list[Check] = [("no_rise", rose), *self._clock_checks(topic)]
+        verdict = judge(self._geography, usual, after, thresholds, None, checks)
         if not verdict.moved:
             return None
-        follows = (
-            others[1].sum() >= self.rules.min_count
-            and not judge(self._geography, others[1], after, thresholds, None, checks).moved
-        )
+        follows = not onset.stands_out(self._geography, verdict.zones[0], others[1], after)
         return self._finding(comparison, verdict, follows, is_onset=True)
 
     def _finding(

@@ -148,7 +148,7 @@ class Packer:
             row, term = runs.sort(*_joined([hashtags, found["word"]])[::-1])
             has_link = pc.match_substring(texts, "://").to_numpy(zero_copy_only=False)
             sketches = copies.sketch(np.concatenate(hashes), term, row, has_link)
-            sketches["weight"][posts.retweet[counted]] = 0  # a retweet is a copy by nature
+            sketches["terms"][posts.retweet[counted]] = 0  # a retweet is a copy by nature
         every_key = np.concatenate(list(keys.values()))
         order = every_key.argsort()
         rank = np.empty_like(order)

@@ -75,8 +75,8 @@ class Stories:
         """Each topic's surest finding; hashtags first, then the stream, then words."""
         surest: dict[Topic, Finding] = {}
         for finding in sorted(findings, key=_rank):
-            own = self._own[finding.topic]
-            if finding.basis.span != "drift" or episodes.is_drift(finding, own):
+            earlier = self._own[finding.topic] + self._own[STREAM]
+            if finding.basis.span != "drift" or episodes.is_drift(finding, earlier):
                 surest.setdefault(finding.topic, finding)
         for topic, finding in surest.items():
             own = self._own[topic]
@@ -133,6 +133,10 @@ class Stories:
             ):
                 return seen.story
         for other in others:
+            # What moves as the whole stream does, and when it does, is part of that happening.
+            with_stream = STREAM in (finding.topic, other.finding.topic)
+            if with_stream and not finding.is_onset and self._same_place(finding, other.finding):
+                return other.story
             if other.story and any(
                 self._linked(a, b) or self._linked(b, a)
                 for a in lead.members
