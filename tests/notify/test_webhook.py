@@ -59,7 +59,7 @@ def test_a_chat_gets_the_sentence_the_counts_and_a_link(receiver, service, field
     (request,) = receiver.taken
     sentence, counts, link = request.json[field].split("\n")
     assert "moved from Dallas-Fort Worth to Houston" in sentence
-    assert re.match(r"\d+ authors .*; \d+ before", counts)
+    assert re.match(r"180 authors in the 3 hours to .* UTC; 240 in an earlier 24 hours", counts)
     assert link == f"https://maps.example/td/#/alerts/{request.headers['webhook-id']}"
     assert request.query == {"thread_id": ["7"]} | ({"wait": ["true"]} if field != "text" else {})
 

@@ -35,7 +35,7 @@ def judge(status: Status, state: LiveState | None, of_servers: Iterable[Problem]
 
 def of_kafka(error: TagdriftError) -> Problem:
     if isinstance(error, UnavailableError):
-        return Problem("kafka_down", "Kafka is down", f"{error}. Start it, or check --kafka")
+        return Problem("kafka_down", "Kafka is down", f"{error}. See that it runs there")
     return Problem("kafka_refusing", "Kafka refuses us", f"{error}. Check the login and its ACLs")
 
 

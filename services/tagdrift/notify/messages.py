@@ -2,12 +2,13 @@
 
 import html
 import re
-from datetime import UTC
+from datetime import UTC, timedelta
 from urllib.parse import quote
 
 import msgspec
 
 from tagdrift.notify.notice import Notice, Place
+from tagdrift.pipeline.alert import Window
 
 MAX_CHARACTERS = 700  # escaped, and with the link, this fits in Discord's 2,000
 _NAMED = 5
@@ -20,11 +21,13 @@ _DISCORD_NO_EMBEDS = 1 << 2
 def wording(notice: Notice, new_places: list[Place]) -> str:
     """The sentence, then the counts. `new_places` are those that a known story has reached."""
     if notice.window and notice.span == "hours":
-        when = f"in the hours to {notice.window.after.end.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+        before, after = notice.window.before, notice.window.after
+        now = f"in the {_hours(after)} to {after.end.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+        earlier = f"in an earlier {_hours(before)}"
     else:
-        when = f"on {notice.day}"
+        now, earlier = f"on {notice.day}", f"on {notice.previous_day}"
     count = notice.count
-    facts = f"{count.after:,} {notice.settings.count} {when}; {count.before:,} before."
+    facts = f"{count.after:,} {notice.settings.count} {now}; {count.before:,} {earlier}."
     if new_places:
         facts += f" New in this story: {'; '.join(place.name for place in new_places[:_NAMED])}."
     if notice.related:
@@ -56,6 +59,10 @@ def for_discord(text: str, url: str) -> bytes:
             "flags": _DISCORD_NO_EMBEDS,
         }
     )
+
+
+def _hours(window: Window) -> str:
+    return f"{(window.end - window.start) / timedelta(hours=1):g} hours"
 
 
 def _one_line(text: str, limit: int) -> str:

@@ -1,13 +1,13 @@
 """What a notifier reads of an alert. The topic may hold alerts of schema 1 and of schema 2."""
 
 import re
-from datetime import date, datetime
+from datetime import date
 
 import msgspec
 from msgspec import Struct, field
 
 from tagdrift.geo import ELSEWHERE
-from tagdrift.pipeline.alert import Count, Episode
+from tagdrift.pipeline.alert import Count, Episode, Windows
 from tagdrift.pipeline.topic import STREAM, Topic
 
 
@@ -21,14 +21,6 @@ class _Flow(Struct):
     to: Place
 
 
-class _Window(Struct):
-    end: datetime
-
-
-class _Windows(Struct):
-    after: _Window
-
-
 class _Settings(Struct):
     count: str = "authors"
 
@@ -37,6 +29,7 @@ class Notice(Struct, kw_only=True):
     id: str
     text: str
     day: date
+    previous_day: date
     count: Count
     flows: list[_Flow]
     episode: Episode
@@ -47,7 +40,7 @@ class Notice(Struct, kw_only=True):
     topic: Topic = STREAM
     related: list[Topic] = []
     span: str = "day"
-    window: _Windows | None = None
+    window: Windows | None = None
 
     def __post_init__(self) -> None:
         if not self.story:

@@ -58,7 +58,7 @@ def notify(
             except AuthorizationError as error:
                 raise TagdriftError(f"Kafka at {connection.kafka} refused: {error}") from None
             except (KafkaError, UnavailableError) as error:
-                log.warning("Kafka at %s: %s; trying again", connection.kafka, error)
+                log.warning("cannot read the alerts: %s; trying again", error)
                 subscription.close()
                 stop.wait(KAFKA_RETRY_S)
 

@@ -98,7 +98,8 @@ class Notifying(Struct, kw_only=True):
         """What must never be shown. A token can be any part of the URL, even its host."""
         url = urlsplit(self.notify_to)
         parts = [url.hostname or "", url.path, url.query, *re.split(r"[/?&=@:]", self.notify_to)]
-        telling = [form for part in parts for form in (part, unquote(part)) if len(form) >= 8]
+        forms = {form for part in parts for form in (part, unquote(part))}
+        telling = [form for form in forms - {"localhost", "127.0.0.1"} if len(form) >= 8]
         given = [self.notify_to, url.password, self.notify_secret.removeprefix("whsec_")]
         return [secret for secret in (*given, *telling) if secret]
 
