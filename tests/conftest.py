@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -13,5 +14,6 @@ settings.load_profile("seeded")
 def shared_data():
     folder = Path(__file__).parents[2] / "shared" / "data"
     if not folder.is_dir():
-        pytest.skip("the real archives are not at ../shared/data")
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up("the real archives are not at ../shared/data")
     return folder

@@ -14,7 +14,9 @@ CHICAGO = (-87.63, 41.88)
 FIPS = {TULSA: "40143", BIRMINGHAM: "01073", BOSTON: "25025", SEATTLE: "53033", CHICAGO: "17031"}
 
 FIRST_DAY = date(2024, 3, 1)
-_ids = count(1_700_000_000_000_000_000)
+HASHTAGS_BY_DAY = {"topics": ["hashtags"], "spans": ["day"], "day_start": 0}
+_X_EPOCH_MS = 1_288_834_974_657
+_serials = count(1)
 
 
 def day(number):
@@ -23,8 +25,8 @@ def day(number):
 
 def tweet(number, hour, where, text="#storm", author=None, post_id=None, **fields):
     """A v1.1 tweet, `hour` hours into day `number`, UTC."""
-    post_id = post_id or next(_ids)
     time = datetime.combine(day(number), datetime.min.time(), UTC) + timedelta(hours=hour)
+    post_id = post_id or (int(time.timestamp()) * 1000 - _X_EPOCH_MS << 22) + next(_serials)
     return {
         "id_str": str(post_id),
         "created_at": time.strftime("%a %b %d %H:%M:%S +0000 %Y"),
@@ -48,4 +50,6 @@ def save(path, records):
 
 
 def replay(folder, records, **settings):
-    return api.replay(save(folder / "posts.jsonl", records), folder / "out", **settings)
+    """Of hashtags, from one UTC day to the next, unless the settings say otherwise."""
+    posts = save(folder / "posts.jsonl", records)
+    return api.replay(posts, folder / "out", **HASHTAGS_BY_DAY | settings)
