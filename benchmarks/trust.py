@@ -9,27 +9,25 @@ from itertools import pairwise
 import numpy as np
 from numpy.random import Generator
 
-from benchmarks.harness import Row, timed
-from tagdrift.geo import load_geography, tree
-from tagdrift.movement import Counts, Verdict, flows, judge, stream_shift
-from tagdrift.movement.scan import scan
+from benchmarks.harness import Row
+from benchmarks.trials import REACHES, usual_map
+from tagdrift.geo import load_geography
+from tagdrift.movement import Counts, Thresholds, Verdict, changed_regions, flows, judge
+from tagdrift.movement.scan import scan_pair
+from tagdrift.movement.stream_shift import stream_shift
+from tagdrift.movement.thinning import by_leaf
+from tagdrift.movement.wobble import MIN_PAIRS, usual_wobble
 from tagdrift.settings.rules import Rules
 from tagdrift.simulate.maps import Map, Maps
 
-DEFAULTS = {"alpha": Rules().alpha, "min_shift": Rules().min_shift}
-REACHES = ("local", "regional", "nationwide")
+US = load_geography("us")
+DEFAULTS = Thresholds(Rules().alpha, Rules().min_shift)
 HISTORY_DAYS = 14
-maps = Maps(load_geography("us"))
+maps = Maps(US)
 
 
 def home(reach: str, random: Generator) -> tuple[Map, int]:
-    """A hashtag's usual map, and the city at its centre."""
-    city = maps.pick_city(random)
-    if reach == "nationwide":
-        return maps.nationwide(), city
-    near = maps.around(tree().lonlat[city], random.uniform(150, 600))
-    core = near if reach == "regional" else maps.within(city)
-    return maps.mix(core, maps.nationwide(), random.choice([0, 0.1])), city
+    return usual_map(maps, reach, random)
 
 
 def homes(count: int, random: Generator) -> Iterator[tuple[Map, int]]:
@@ -45,20 +43,29 @@ def draw(usual: Map, authors: int, random: Generator) -> Counts:
 
 def judge_last(frames: list[Counts]) -> Verdict:
     """The last two days, with the earlier ones as history."""
-    return judge(*frames[-2:], **DEFAULTS, history=lambda: list(pairwise(frames[:-1])))
+    history = list(pairwise(frames[:-1]))
+
+    def beats_wobble(pair, found):
+        wobble = usual_wobble(US, history) if len(history) >= MIN_PAIRS else None
+        if wobble is None:
+            return np.ones(len(found.zone), bool)
+        return wobble.exceeded(US, pair, found, DEFAULTS.alpha)
+
+    return judge(US, *frames[-2:], DEFAULTS, checks=[("usual_wobble", beats_wobble)])
 
 
 def bare_scan(before: Counts, after: Counts) -> bool:
     """The region tree alone, with no windows and no history."""
-    found = scan(before, after, windows=False)
-    passed = (found.p_value < DEFAULTS["alpha"]) & (abs(found.change) >= DEFAULTS["min_shift"])
-    return bool(passed.any())
+    found = scan_pair(US, before, after)
+    found = found.take(found.zone < US.zones.region_count)
+    # With no windows to share it with, the regions would have twice the alpha.
+    return bool(DEFAULTS._replace(alpha=2 * DEFAULTS.alpha).passed(found).any())
 
 
 def false_alerts(sizes: tuple[int, int], pairs: int, seed: int = 1) -> float:
     random = np.random.default_rng([seed, *sizes])
     verdicts = [
-        judge(*(draw(usual, size, random) for size in sizes), **DEFAULTS)
+        judge(US, *(draw(usual, size, random) for size in sizes), DEFAULTS)
         for usual, _ in homes(pairs // 10, random)
         for _ in range(10)
     ]
@@ -82,8 +89,8 @@ def wobble_alerts(
 
 def far_city(city: int, random: Generator) -> int:
     """Any metro area 300 km or more away, the large ones more often, since they are harder."""
-    metros = np.flatnonzero([region.level == "metro" for region in tree().regions])
-    return maps.pick_city(random, metros[tree().distances_km([city], metros)[0] >= 300])
+    metros = np.flatnonzero([region.level == "metro" for region in US.tree.regions])
+    return maps.pick_city(random, metros[US.tree.distances_km([city], metros)[0] >= 300])
 
 
 def metro_recall(pairs: int, seed: int = 1, history: int = 0, wobble: float = 0.0) -> float:
@@ -95,9 +102,11 @@ def metro_recall(pairs: int, seed: int = 1, history: int = 0, wobble: float = 0.
         frames = [draw(day, 300, random) for day in days[:-1]]
         frames.append(draw(maps.mix(days[-1], target, 0.2), 300, random))
         verdict = judge_last(frames)
-        to = flows(*frames[-2:], verdict)[0].to if verdict.moved else None
+        changed = changed_regions(US, *frames[-2:], verdict)
+        nodes = changed.gained + changed.lost
+        to = flows(US, *frames[-2:], nodes)[0].to if verdict.moved else None
         named = to is not None and to.level in ("county", "metro", "state")
-        found.append(named and target[tree().leaves(tree().index[to.id])].sum() >= 0.5)
+        found.append(named and target[US.tree.leaves(US.tree.index[to.id])].sum() >= 0.5)
     return np.mean(found)
 
 
@@ -105,9 +114,9 @@ def wide_recall(reach_km: float, pairs: int, seed: int = 1) -> tuple[float, floa
     """20% of 300 authors move to a Gaussian patch anywhere; with windows, and without."""
     random, found = np.random.default_rng(seed), []
     for usual, city in homes(pairs, random):
-        target = maps.around(tree().lonlat[far_city(city, random)], reach_km)
+        target = maps.around(US.tree.lonlat[far_city(city, random)], reach_km)
         before, after = (draw(m, 300, random) for m in (usual, maps.mix(usual, target, 0.2)))
-        found.append((judge(before, after, **DEFAULTS).moved, bare_scan(before, after)))
+        found.append((judge(US, before, after, DEFAULTS).moved, bare_scan(before, after)))
     return tuple(np.mean(found, axis=0))
 
 
@@ -147,16 +156,17 @@ def outage(days: int, factor: float, seed: int = 1) -> tuple[float, float, float
     Gives the share of days with a stream shift, and of hashtags that alert with it and without.
     """
     random, found = np.random.default_rng(seed), []
-    census_regions = np.flatnonzero([region.level == "region" for region in tree().regions])
+    census_regions = np.flatnonzero([region.level == "region" for region in US.tree.regions])
     for _ in range(days):
         caught = np.where(maps.within(random.choice(census_regions)) > 0, factor, 1)
         pairs = [
             (random.poisson(400 * usual), random.poisson(400 * usual * caught))
             for usual, _ in homes(45, random)
         ]
-        shift = stream_shift(pairs, **DEFAULTS)
+        shift = stream_shift(US, pairs, DEFAULTS.min_shift)
+        factors = by_leaf(US, shift.factors) if shift else None, None
         found += [
-            (bool(shift), *(judge(*pair, **DEFAULTS, stream=s).moved for s in (shift, None)))
+            (bool(shift), *(judge(US, *pair, DEFAULTS, by).moved for by in factors))
             for pair in pairs
         ]
     return tuple(np.mean(found, axis=0))
@@ -191,10 +201,3 @@ def run() -> Iterator[Row]:
         yield Row(
             work, f"{ours:.2%} of hashtags alert", f"without {without:.2%}", shifts * 100, "%"
         )
-
-    random = np.random.default_rng(1)
-    for authors in (300, 100_000):
-        pairs = [[draw(usual, authors, random) for _ in "ab"] for usual, _ in homes(600, random)]
-        ours_s, _ = timed(lambda pairs=pairs: [judge(*pair, **DEFAULTS) for pair in pairs])
-        work = f"Judge an unmoving pair, {authors:,} authors"
-        yield Row(work, f"{len(pairs) / ours_s:,.0f}/s", "", ours_s / len(pairs) * 1000, " ms")

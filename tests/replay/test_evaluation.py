@@ -12,17 +12,27 @@ from tagdrift.geo import load_geography
 from tagdrift.movement import Scores, summarise
 from tagdrift.pipeline.alert import Count
 from tagdrift.pipeline.records import Score
-from tagdrift.replay.evaluation import Planted, evaluate, plot, ranks, tables
+from tagdrift.pipeline.topic import Topic
+from tagdrift.replay.evaluation import evaluate, plot, ranks, tables
 from tagdrift.replay.evaluation.detection import detection
 from tagdrift.replay.outputs import PLOT, open_replay
-from tagdrift.settings.rules import Rules
-from tagdrift.simulate import Movement, Simulation, Truth
+from tagdrift.simulate import Decoy, Movement, Simulation, Truth
 from tests.streams import BOSTON, SEATTLE, TULSA, crowd, day, replay
 
 
 def scores(amount):
     """Every measure says that `amount` moved, in its own direction."""
     return Scores(amount, 0, 10**-amount, amount, -amount, amount, amount, 1 - amount / 10, amount)
+
+
+def move(hashtag, number, shift=1.0):
+    return Movement(
+        hashtag=hashtag, day=day(number), kind="tour", phase="starts", to=None, shift=shift
+    )
+
+
+def truth_of(movements, decoys=(), first_day=0, **fields):
+    return Truth(Simulation(days=3, first_day=day(first_day)), movements, list(decoys), **fields)
 
 
 def polylines(svg):
@@ -38,7 +48,7 @@ def folder(tmp_path_factory):
         for number, where in enumerate([TULSA, TULSA, BOSTON])
         for post in crowd(number, where, 60) + crowd(number, SEATTLE, 40, "#rain")
     ]
-    return replay(tmp_path_factory.mktemp("evaluated"), posts).folder
+    return replay(tmp_path_factory.mktemp("evaluated"), posts, day_start=0).folder
 
 
 def test_measures_that_point_opposite_ways_agree_when_they_rank_alike():
@@ -72,15 +82,17 @@ def test_each_threshold_is_allowed_as_many_false_alerts_as_the_scan():
         "wobbly": (None, "usual_wobble", 8),
         "noisy": (None, "not_significant", 6),
         "quiet": (None, "small_shift", 1),
+        "weekly": (None, "habit", 9),
     }
     scored = {
-        (name, day(1)): Score(name, Count(50, 50), 0, 0, reason, scores(amount), None)
+        (topic, day(1)): Score(topic, Count(50, 50), 0, 0, reason, scores(amount))
         for name, (_, reason, amount) in pairs.items()
+        for topic in [Topic("hashtag", name)]
     }
-    shifts = {(name, day(1)): shift for name, (shift, _, _) in pairs.items() if shift}
-    planted = Planted(shifts | {("tiny", day(1)): 0.5}, day(0), 2)
-    found = detection(scored, planted, [day(0), day(1)], Rules())
-    assert (found.moved, found.unmoved, found.slight, found.unscored) == (3, 3, 1, 1)
+    movements = [move(name, 1, shift) for name, (shift, _, _) in pairs.items() if shift]
+    truth = truth_of([*movements, move("tiny", 1, 0.5)], [Decoy("weekly", day(1), "weekly", 50)])
+    found = detection(scored, truth, 0.1)
+    assert (found.moved, found.unmoved, found.slight, found.unscored) == (3, 3, 2, 1)
     counts = [(r.found, r.false_alerts, r.false_alerts_at_scan_recall) for r in found.rules]
     assert counts == [(2, 0, None), (2, 1, None), *[(1, 1, 2)] * 6]
     assert {"emd_km > 6", "cosine < 0.4"} < {rule.threshold for rule in found.rules}
@@ -94,10 +106,14 @@ def test_summaries_are_tabled_for_each_size_and_strategy(folder):
     archive, _ = open_replay(folder)
     losses = [
         summarise(
-            load_geography(), *archive.pair(hashtag, when), archive.weights(when), 8, "eq-split"
+            load_geography(),
+            *(archive.frame(Topic("hashtag", hashtag), day(n)).counts() for n in (when - 1, when)),
+            archive.weights(day(when)),
+            8,
+            "eq-split",
         ).loss
         for hashtag in ("storm", "rain")
-        for when in (day(1), day(2))
+        for when in (1, 2)
     ]
     assert rows[8, "eq-split"].loss == pytest.approx(np.mean(losses))
     # Massachusetts is a poor stand-in for Boston alone, so half of one pair in four is left out.
@@ -106,29 +122,35 @@ def test_summaries_are_tabled_for_each_size_and_strategy(folder):
 
 
 def test_one_pair_with_nothing_planted_still_gives_every_table(tmp_path):
-    done = replay(tmp_path, crowd(0, TULSA, 60) + crowd(1, TULSA, 60))
-    printed = str(list(tables(evaluate(done.folder, 300, Planted({}, day(0), 2)))))
+    done = replay(tmp_path, crowd(0, TULSA, 60) + crowd(1, TULSA, 60), day_start=0)
+    printed = str(list(tables(evaluate(done.folder, 300, truth_of([])))))
     assert "Recall" in printed and "nan" not in printed + (done.folder / PLOT).read_text()
 
 
 def test_a_replay_with_no_pairs_says_so(tmp_path):
     with pytest.raises(TagdriftError, match="min-count 30"):
-        evaluate(replay(tmp_path, crowd(0, TULSA, 60)).folder, 300)
+        evaluate(replay(tmp_path, crowd(0, TULSA, 60), day_start=0).folder, 300)
 
 
 @pytest.mark.parametrize(
-    ("first_day", "timezone", "message"),
-    [(day(5), "UTC", "another stream"), (day(0), "America/Chicago", "UTC days")],
+    ("fields", "message"),
+    [({"first_day": 5}, "another stream"), ({"day_start_utc_hours": 9}, "begin at 09:00 UTC")],
 )
-def test_a_truth_that_does_not_fit_the_replay_is_refused(first_day, timezone, message):
+def test_a_truth_that_does_not_fit_the_replay_is_refused(folder, fields, message):
     with pytest.raises(TagdriftError, match=message):
-        detection({}, Planted({}, first_day, 3), [day(0), day(1)], Rules(timezone=timezone))
+        evaluate(folder, 1, truth_of([], **fields))
+
+
+def test_a_story_is_false_unless_its_topic_moved(folder):
+    right = evaluate(folder, 1, truth_of([move("storm", 2), move("rain", 1)])).stories
+    assert (right.kinds[0].planted, right.kinds[0].told, right.false_stories) == (2, 1, 0)
+    wrong = evaluate(folder, 1, truth_of([move("rain", 1)])).stories
+    assert wrong.false_stories == wrong.stories > 0
 
 
 def test_the_command_reads_the_truth_and_draws_the_plot(folder, tmp_path):
-    moved = Movement("storm", day(2), "tour", "starts", None, 1.0)
     truth = tmp_path / "truth.json"
-    truth.write_bytes(msgspec.json.encode(Truth(Simulation(days=3, first_day=day(0)), [moved], [])))
+    truth.write_bytes(msgspec.json.encode(truth_of([move("storm", 2)])))
     arguments = ["evaluate", str(folder), "--truth", str(truth)]
     printed = CliRunner().invoke(tagdrift, arguments, catch_exceptions=False).output
     assert all(part in printed for part in ("Kendall", "BEST-COUNTY", "Scan alone", PLOT))

@@ -11,7 +11,7 @@ from tagdrift.settings.rules import Rules
 @click.command()
 @out_folder("out/demo")
 def command(out: Path) -> None:
-    """Replay a simulated fortnight, print its alerts and write the report."""
+    """Replay a simulated fortnight, print its stories and write the report."""
     from tagdrift.simulate import DEMO, write
 
     click.echo(f"Replaying {DEMO.days} days of simulated posts. None of this really happened.\n")

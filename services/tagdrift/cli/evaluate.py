@@ -31,16 +31,11 @@ def command(folder: Path, truth: Path | None, pairs: int, as_json: bool) -> None
     """
     import msgspec
 
-    from tagdrift.replay.evaluation import Planted, evaluate, tables
+    from tagdrift.replay.evaluation import evaluate, tables
     from tagdrift.replay.outputs import PLOT
     from tagdrift.simulate import read_truth
 
-    planted = None
-    if truth:
-        known = read_truth(truth)
-        shifts = {(move.hashtag, move.day): move.shift for move in known.movements}
-        planted = Planted(shifts, known.settings.first_day, known.settings.days)
-    evaluation = evaluate(folder, pairs, planted)
+    evaluation = evaluate(folder, pairs, read_truth(truth) if truth else None)
     if as_json:
         click.echo(msgspec.json.encode(evaluation))
         return

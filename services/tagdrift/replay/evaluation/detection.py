@@ -1,30 +1,20 @@
 """Recall and false alerts against a known truth: the scan, and a threshold on each measure."""
 
-from collections.abc import Mapping, Sequence
-from datetime import date, datetime, time, timedelta
-from typing import NamedTuple
-from zoneinfo import ZoneInfo
+from collections.abc import Callable, Mapping
+from datetime import date
 
 import numpy as np
 from msgspec import Struct
 
-from tagdrift.errors import TagdriftError
 from tagdrift.movement.counts import Floats
 from tagdrift.pipeline.records import Score
+from tagdrift.pipeline.topic import Topic
 from tagdrift.replay.evaluation import ranks
-from tagdrift.settings.rules import Rules
+from tagdrift.simulate import Truth
 
-Pair = tuple[str, date]
+Pair = tuple[Topic, date]
 
-_PASSED_THE_SCAN = ("moved", "usual_wobble", "stream_shift")
-
-
-class Planted(NamedTuple):
-    """The true change of share of every hashtag and UTC day that moved at all."""
-
-    shifts: Mapping[Pair, float]
-    first_day: date
-    days: int
+_STOPPED_BY_THE_SCAN = ("not_significant", "small_shift")
 
 
 class Rule(Struct):
@@ -38,7 +28,7 @@ class Rule(Struct):
 
 
 class Detection(Struct):
-    """Pairs that moved by less than min-shift are neither to be found nor false."""
+    """Pairs that moved by under min-shift, or by habit, are neither to be found nor false."""
 
     moved: int
     unmoved: int
@@ -47,27 +37,28 @@ class Detection(Struct):
     rules: list[Rule]
 
 
-def detection(
-    scored: Mapping[Pair, Score], planted: Planted, days: Sequence[date], rules: Rules
-) -> Detection:
-    _check_days(planted, days, rules.timezone)
-    due = {pair for pair, shift in planted.shifts.items() if shift >= rules.min_shift}
+def detection(scored: Mapping[Pair, Score], truth: Truth, min_shift: float) -> Detection:
+    shifts = {(Topic("hashtag", m.hashtag), m.day): m.shift for m in truth.movements if m.hashtag}
+    habits = {(Topic("hashtag", d.hashtag), d.day) for d in truth.decoys if d.kind == "weekly"}
+    due = {pair for pair, shift in shifts.items() if shift >= min_shift}
     moved = [score for pair, score in scored.items() if pair in due]
-    unmoved = [score for pair, score in scored.items() if pair not in planted.shifts]
+    unmoved = [s for pair, s in scored.items() if pair not in shifts and pair not in habits]
 
-    def rule(name: str, reasons: Sequence[str]) -> Rule:
-        found, false = (sum(s.reason in reasons for s in group) for group in (moved, unmoved))
+    def rule(name: str, alerts: Callable[[str], bool]) -> Rule:
+        found, false = (sum(alerts(s.reason) for s in group) for group in (moved, unmoved))
         return Rule(name, found, false)
 
-    scan = rule("Scan alone", _PASSED_THE_SCAN)
-    positive, negative = (ranks.movement([s.scores for s in group]) for group in (moved, unmoved))
+    scan = rule("Scan alone", lambda reason: reason not in _STOPPED_BY_THE_SCAN)
+    positive, negative = (
+        ranks.movement([s.scores for s in group if s.scores]) for group in (moved, unmoved)
+    )
     thresholds = [_threshold(name, positive[name], negative[name], scan) for name in ranks.MEASURES]
     return Detection(
         len(moved),
         len(unmoved),
         len(scored) - len(moved) - len(unmoved),
         len(due) - len(moved),
-        [rule("Alerts", ["moved"]), scan, *thresholds],
+        [rule("Alerts", lambda reason: reason == "moved"), scan, *thresholds],
     )
 
 
@@ -83,14 +74,3 @@ def _threshold(name: str, moved: Floats, unmoved: Floats, scan: Rule) -> Rule:
         f"{field} {'>' if sign > 0 else '<'} {sign * bar:.4g}",
         int((unmoved >= last_needed).sum()),
     )
-
-
-def _check_days(planted: Planted, days: Sequence[date], timezone: str) -> None:
-    last_day = planted.first_day + timedelta(planted.days - 1)
-    if any(datetime.combine(day, time(), ZoneInfo(timezone)).utcoffset() for day in days):
-        raise TagdriftError(f"the truth is by UTC days, but the replay's timezone is {timezone}")
-    if days[0] < planted.first_day or days[-1] > last_day:
-        raise TagdriftError(
-            f"the truth is of another stream: it covers {planted.first_day} to {last_day}, "
-            f"and the replay {days[0]} to {days[-1]}"
-        )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tagdrift.replay.evaluation.detection import Detection
 from tagdrift.replay.evaluation.experiments import Evaluation
-from tagdrift.replay.evaluation.summaries import LEVELS
+from tagdrift.replay.evaluation.stories import Stories
 
 _NAMES = {
     "sum-k": "SUM-k",
@@ -26,6 +26,8 @@ def tables(evaluation: Evaluation) -> Iterator[Table]:
     yield _summaries(evaluation)
     if evaluation.detection:
         yield _detection(evaluation.detection)
+    if evaluation.stories:
+        yield _stories(evaluation.stories)
 
 
 def _agreement(evaluation: Evaluation) -> Table:
@@ -56,7 +58,7 @@ def _summaries(evaluation: Evaluation) -> Table:
         f"Summaries: mean loss, and coverage by level. Pairs: {evaluation.summarised_pairs:,}.\n"
         "Saved is the loss that SUM-k avoids; Base is the share of regions in the base list."
     )
-    levels = (f">{level.title()}" for level in LEVELS)
+    levels = (f">{level.title()}" for level in evaluation.summaries[0].coverage)
     return Table(caption, [">K", "Strategy", ">Loss", ">Saved", ">Base", *levels], rows)
 
 
@@ -77,6 +79,12 @@ def _detection(found: Detection) -> Table:
     )
     headings = ["Rule", ">Found", ">Recall", ">False alerts", ">False at scan's recall"]
     return Table(caption, headings, rows)
+
+
+def _stories(found: Stories) -> Table:
+    rows = [[row.kind, row.planted, row.told, _share(row.told, row.planted)] for row in found.kinds]
+    caption = f"Alerts of every span. Stories: {found.stories:,}. False: {found.false_stories:,}."
+    return Table(caption, ["Event", ">Planted", ">Told", ">Recall"], rows)
 
 
 def _share(part: float, whole: float) -> str:
