@@ -1,45 +1,74 @@
-"""Files to column batches, beside loops that only decode the same files."""
+"""Files to column batches, beside libraries that only decode the same files."""
 
 import gzip
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import msgspec
+import pyarrow.csv
+import pyarrow.parquet
+
 from benchmarks.harness import Row, timed
-from benchmarks.replay import FORMATS
 from tagdrift.posts import read
+from tagdrift.posts.records import v1, v2
 from tagdrift.settings.reading import Reading
 from tagdrift.simulate import Simulation, write
 
 
 def count_posts(path: Path) -> int:
-    return sum(len(batch.posts) for batch in read([str(path)], Reading()))
+    return sum(len(batch.posts) for batch in read([path], Reading()))
 
 
-def count_gzip_lines(path: Path) -> int:
-    with gzip.open(path) as file:
-        return sum(1 for _ in file)
+def decode_lines(record: type, opener: Callable, path: Path) -> int:
+    with opener(path, "rb") as file:
+        return sum(1 for _ in map(msgspec.json.Decoder(record).decode, file))
 
 
-def compared(work: str, path: Path, baseline: str, loop) -> Row:
+def read_csv(path: Path) -> pyarrow.Table:
+    return pyarrow.csv.read_csv(
+        path,
+        pyarrow.csv.ReadOptions(use_threads=False),
+        pyarrow.csv.ParseOptions(newlines_in_values=True),
+    )
+
+
+def compared(work: str, path: Path, baseline: str, count: Callable[[Path], int]) -> Row:
     ours_s, posts = timed(partial(count_posts, path))
-    theirs_s, records = timed(partial(loop, path))
+    theirs_s, records = timed(partial(count, path))
     assert posts == records
-    against = f"{baseline}: {records / theirs_s:,.0f}/s"
-    return Row(work, f"{posts / ours_s:,.0f} posts/s", against, theirs_s / ours_s)
+    against = f"{baseline} alone: {records / theirs_s:,.0f}/s"
+    return Row(
+        f"Read {posts:,} {work}", f"{posts / ours_s:,.0f} posts/s", against, theirs_s / ours_s
+    )
 
 
-def run() -> Iterator[Row]:
+def run(posts: int = 100_000) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
-        for form, name, baseline, loop, _ in FORMATS:
-            for posts in (2_000, 100_000):
-                path = Path(scratch, f"{posts}.{form}")
-                write(path, Simulation(days=1, posts_per_day=posts, format=form, tweet_bytes=3000))
-                yield compared(f"Read {posts:,}, {name}", path, f"{baseline} alone", loop)
-        packed = Path(scratch, "v1.gz")
-        with Path(scratch, "100000.v1").open("rb") as plain, gzip.open(packed, "wb", 1) as file:
+        paths = {form: Path(scratch, form) for form in ("v1", "v2", "csv")}
+        for form, path in paths.items():
+            write(path, Simulation(days=1, posts_per_day=posts, format=form, tweet_bytes=3000))
+        with (
+            paths["v1"].open("rb") as plain,
+            gzip.open(packed := Path(scratch, "gz"), "wb", 1) as file,
+        ):
             shutil.copyfileobj(plain, file)
-        work = "Read 100,000, gzipped v1.1 tweets"
-        yield compared(work, packed, "`gzip.open`, lines alone", count_gzip_lines)
+        pyarrow.parquet.write_table(read_csv(paths["csv"]), parquet := Path(scratch, "parquet"))
+        read_parquet = partial(pyarrow.parquet.read_table, use_threads=False)
+
+        yield compared(
+            "3 kB v1.1 tweets", paths["v1"], "msgspec", partial(decode_lines, v1.Tweet, open)
+        )
+        yield compared(
+            "of them, gzipped",
+            packed,
+            "`gzip` and msgspec",
+            partial(decode_lines, v1.Tweet, gzip.open),
+        )
+        yield compared(
+            "v2 stream lines", paths["v2"], "msgspec", partial(decode_lines, v2.Response, open)
+        )
+        yield compared("CSV rows", paths["csv"], "pyarrow", lambda path: len(read_csv(path)))
+        yield compared("Parquet rows", parquet, "pyarrow", lambda path: len(read_parquet(path)))

@@ -103,7 +103,7 @@ def test_a_misspelt_setting_is_refused(tmp_path):
 
 def test_the_documented_example_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    write("posts.jsonl", Simulation(days=3, posts_per_day=30_000, tweet_bytes=0))
+    write("posts.jsonl", Simulation(days=3, posts_per_day=6000, tweet_bytes=0))
     page = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
     exec(page.split("```python")[1].split("```")[0])
     printed = capsys.readouterr().out

@@ -3,12 +3,14 @@ import gzip
 import io
 import json
 import lzma
+import multiprocessing
 import os
 import pickle
 import random
 import threading
 import tracemalloc
 import zlib
+from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 import zstandard
@@ -75,6 +77,16 @@ def test_blocks_decode_in_any_order_with_true_line_numbers(saved, small_blocks, 
         (str(path), n) for n in range(4, 71, 7)
     ]
     assert sum(len(b.posts) + b.control + len(b.rejects) for b in batches) == 70
+
+
+def test_decompressed_lines_reach_another_process_outside_its_pipe(saved):
+    [block] = blocks([saved(gzip.compress(LAYOUTS["lines"] * 10 + b"{broken\n"))], Reading())
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        batch = pool.submit(decode, block).result()
+    assert (batch.posts.id.to_pylist(), batch.rejects[0].line) == (IDS * 10, 601)
+    sent = pickle.dumps(block)
+    assert len(sent) < 2000
+    assert len(decode(pickle.loads(sent)).posts) == 600
 
 
 @pytest.mark.parametrize("layout", ["lines", "csv"])

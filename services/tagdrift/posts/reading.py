@@ -1,10 +1,7 @@
 """Divides inputs into blocks, and decodes each block on its own, in any process."""
 
-import functools
-import io
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +12,7 @@ from tagdrift.posts import chunks, limits
 from tagdrift.posts.batch import Batch, Reject
 from tagdrift.posts.detect import detect
 from tagdrift.posts.detect.plan import Plan
+from tagdrift.posts.lines import STEP_BYTES, Extent, Held, extents
 from tagdrift.posts.records import rows
 from tagdrift.posts.records.documents import Found
 from tagdrift.posts.records.reader import RecordReader
@@ -23,24 +21,13 @@ from tagdrift.posts.tables.layout import Layout
 from tagdrift.posts.times import Clock
 from tagdrift.settings.reading import Reading
 
-_STEP_BYTES = 1 << 17  # lines are decoded while they are still in the cache
-_SEGMENT_BYTES = 1 << 24
-
-
-class Extent(Struct, frozen=True):
-    """Some lines of a plain file, which the process that decodes them reads for itself."""
-
-    path: Path
-    start: int
-    end: int
-
 
 class Block(Struct, kw_only=True):
     """Whole records of one input."""
 
     source: str = ""
     size: int = 0  # the part of `total_size` that this block accounts for
-    content: bytes | Extent | list[Found] | tuple[pa.Array, ...] = b""
+    content: bytes | Extent | Held | list[Found] | tuple[pa.Array, ...] = []
     line: int = 1  # the first, or of a table with no lines, the first row
     damage: str | None = None  # why something is missing at that line
     note: str = ""
@@ -79,15 +66,15 @@ def decode(block: Block) -> Batch:
         batch.warnings += warnings
     else:
         reader = RecordReader(block.clock, block.chosen)
-        if isinstance(content, bytes | Extent):
+        if isinstance(content, Extent | Held):
             _add_lines(content, reader, block.source)
-        else:
+        elif isinstance(content, list):
             reader.add([found.value for found in content])
         batch = reader.batch()
     if len(batch.rejects) > limits.REJECTS_PER_BLOCK:
         raise _flood(block.source, f"unreadable ({batch.rejects[0].reason})")
     if faults := batch.rejects + batch.warnings:
-        first = _first_line(content) if isinstance(content, Extent) else block.line
+        first = content.first_line() if isinstance(content, Extent) else block.line
         for fault in faults:
             fault.source = block.source
             fault.line = (
@@ -124,15 +111,15 @@ def _pieces(plan: Plan) -> Iterator[Block]:
     elif plan.layout and not plan.block_bytes:
         for part in plan.open_columnar().batches(plan.layout.wanted, columnar.BATCH_ROWS):
             each.consumed = int(part.done * each.size)
-            yield Block(content=tuple(part.columns) or b"", line=part.start + 1, damage=part.damage)
+            yield Block(content=tuple(part.columns) or [], line=part.start + 1, damage=part.damage)
     elif plan.splitting is not None:
         yield from _documents(plan)
     elif (
         each.path
         and not plan.dialect
-        and (extents := _extents(each.path, each.size, plan.block_bytes))
+        and (parts := extents(each.path, each.size, plan.block_bytes))
     ):
-        for extent in extents:
+        for extent in parts:
             each.consumed = extent.end
             yield Block(content=extent)
     else:
@@ -143,22 +130,12 @@ def _pieces(plan: Plan) -> Iterator[Block]:
             if each.damage:  # the line that was cut might pass for a whole one, with a wrong value
                 data = data[: data.rfind(newline) + 1]
             yield Block(
-                content=data, line=line, damage=limits.RECORD_TOO_LONG if too_long else None
+                content=data if plan.dialect else Held(data),
+                line=line,
+                damage=limits.RECORD_TOO_LONG if too_long else None,
             )
         if each.damage:
             yield Block(line=line + data.count(newline), damage=each.damage)
-
-
-def _extents(path: Path, size: int, block_bytes: int) -> list[Extent] | None:
-    """A plain file's lines, divided without reading them; None if a line is too long for that."""
-    extents, start = [], 0
-    with path.open("rb") as file:
-        while start < size:
-            file.seek(min(start + block_bytes, size) - 1)
-            if len(file.readline(limits.RECORD_BYTES)) == limits.RECORD_BYTES:
-                return None
-            extents.append(Extent(path, start, start := file.tell()))
-    return extents
 
 
 def _documents(plan: Plan) -> Iterator[Block]:
@@ -173,20 +150,13 @@ def _documents(plan: Plan) -> Iterator[Block]:
     yield Block(content=held, line=last.line + last.value.count(b"\n"), damage=plan.input.damage)
 
 
-def _open(content: bytes | Extent) -> BinaryIO:
-    if isinstance(content, bytes):
-        return io.BytesIO(content)
-    file = content.path.open("rb", buffering=_STEP_BYTES)
-    file.seek(content.start)
-    return file
-
-
-def _add_lines(content: bytes | Extent, reader: RecordReader, source: str) -> None:
-    end = content.end if isinstance(content, Extent) else len(content)
-    with _open(content) as file:
-        while (left := end - file.tell()) > 0 and len(reader.rejects) <= limits.REJECTS_PER_BLOCK:
+def _add_lines(content: Extent | Held, reader: RecordReader, source: str) -> None:
+    with content.open() as file:
+        while (left := content.end - file.tell()) > 0 and len(
+            reader.rejects
+        ) <= limits.REJECTS_PER_BLOCK:
             # A file stops once past the hint and BytesIO once at it, so finish with single lines.
-            lines = file.readlines(min(left - 1, _STEP_BYTES)) if left > 1 else [file.readline()]
+            lines = file.readlines(min(left - 1, STEP_BYTES)) if left > 1 else [file.readline()]
             if not any(lines):
                 raise TagdriftError(f"{source} became shorter while it was being read")
             reader.add(lines)
@@ -197,18 +167,3 @@ def _add_lines(content: bytes | Extent, reader: RecordReader, source: str) -> No
 def _flood(source: str, what: str) -> TagdriftError:
     lines = f"over {limits.REJECTS_PER_BLOCK:,} lines close together"
     return TagdriftError(f"{source} is not an archive of posts: {lines} are {what}")
-
-
-def _first_line(extent: Extent) -> int:
-    changed_ns = extent.path.stat().st_mtime_ns
-    return 1 + sum(
-        _lines_in(Extent(extent.path, at, min(at + _SEGMENT_BYTES, extent.start)), changed_ns)
-        for at in range(0, extent.start, _SEGMENT_BYTES)
-    )
-
-
-@functools.lru_cache(maxsize=1 << 16)
-def _lines_in(segment: Extent, changed_ns: int) -> int:
-    """Remembered, so that a process counts through a file once however many rejects it meets."""
-    with _open(segment) as file:
-        return chunks.count_lines(file.read(segment.end - segment.start))

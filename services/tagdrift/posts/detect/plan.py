@@ -74,4 +74,4 @@ class NotPostsError(Exception):
 
 
 def block_bytes(size: int, count: int, wanted: int) -> int:
-    return min(max(wanted * size // max(count, 1), 1 << 20), 32 << 20)
+    return min(max(wanted * size // max(count, 1), 1 << 20), 16 << 20)
