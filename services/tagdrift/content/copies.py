@@ -16,17 +16,26 @@ SKETCH = np.dtype([("bands", "<u4", _BANDS), ("bits", "<u8", 2), ("terms", "u1")
 
 MIN_ACCOUNTS = 8  # fewer cannot make a zone worth testing
 LONG_TEXT = 6  # terms: fewer can be written by many people on their own
-_LINKED_TEXT = 3  # but a crowd's words seldom come with a link, and a pasted headline's do
+_LINKED_TEXT = 2  # but a crowd's words seldom come with a link, and a pasted headline's do
+_LEAST_SHARED = 4  # words
 _ALIKE = 0.55  # the share of the longer text's terms that two copies have in common
+_COPIES_SAMPLED, _MOST_COPIES = 40, 0.65
 _ONE_PLACE = 0.7
 _SEEDS = np.random.default_rng(0).integers(1 << 62, size=2 * _BANDS + 1, dtype=np.uint64) * 2 + 1
 
 
 def sketch(
-    hashes: NDArray[np.uint64], terms: Indices, rows: Indices, has_link: Flags
+    hashes: NDArray[np.uint64], is_term: Flags, words: Indices, rows: Indices, has_link: Flags
 ) -> NDArray[np.void]:
-    """A SKETCH of each post. Post `rows[k]` (ascending) holds the term `hashes[terms[k]]`."""
+    """A SKETCH of each post. Post `rows[k]` holds the word `hashes[words[k]]`.
+
+    Terms are the words that carry meaning. A headline has few, so with a link all words count.
+    """
     sketches = np.zeros(len(has_link), SKETCH)
+    used = is_term[words] | has_link[rows]
+    pairs = np.sort(rows[used] << 32 | words[used])
+    pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+    rows, terms = pairs >> 32, pairs & 0xFFFFFFFF
     begins = np.flatnonzero(np.diff(rows, prepend=-1))
     if not len(begins):
         return sketches
@@ -38,7 +47,8 @@ def sketch(
     for half in (0, 1):
         flags = (bit >> 6 == half).astype(np.uint64) << (bit & 63)
         sketches["bits"][posts, half] = np.bitwise_or.reduceat(flags[terms], begins)
-    sketches["terms"], sketches["link"] = _size(sketches["bits"]), has_link
+    sketches["terms"] = np.bincount(rows, is_term[terms], len(has_link)).clip(max=255)
+    sketches["link"] = has_link
     return sketches
 
 
@@ -69,14 +79,16 @@ def voices(
     is_headline = most(sketches["link"][rows]) & ~is_varied
     # With no authors to go by, a filled-in template is one employer's; a petition is not varied.
     is_template = most(anonymous[rows]) & is_long & is_varied
-    joins_in_again = most(_distinct(who, text, authors)[who] >= 2)
-    is_ring = (in_one_place & (is_long | is_headline)) | is_template | joins_in_again
+    joins_in_again = _distinct(who, text, authors)[who] >= 2
+    is_routine = most(joins_in_again) | (size >= 2 * _distinct(text, who, texts))
+    is_ring = (in_one_place & (is_long | is_headline)) | is_template | is_routine
+    # Likeness is passed along a chain, and talk of one subject can form one with no text in common.
+    is_ring &= _common_words(sketches["bits"][rows], text) >= _LEAST_SHARED
 
-    # An account that joins in twice is the ring's in all that it posts.
-    rows, text, who = (column[is_ring[text]] for column in (rows, text, who))
-    is_member = _distinct(who, text, authors) >= 2
-    ring = _components(text[is_member[who]], texts + who[is_member[who]], texts + authors)
-    voice = np.where(is_member[author], authors + ring[texts + author], author)
+    # Texts that share accounts are one ring's. What each account writes by itself stays its own.
+    links = is_ring[text] & joins_in_again
+    ring = _components(text[links], texts + who[links], texts + authors)
+    rows, text, voice = rows[is_ring[text]], text[is_ring[text]], author.copy()
     voice[rows] = authors + ring[text]
     return voice
 
@@ -88,7 +100,7 @@ def _copied_texts(sketches: NDArray[np.void], author: Indices) -> tuple[Indices,
     if len(rows) < MIN_ACCOUNTS:
         return rows[:0], rows[:0]
     bits, positions = sketches["bits"][rows], np.arange(len(rows), dtype=np.uint64)
-    size, least, links = _size(bits), least[rows], []
+    size, links = _size(bits), []
     for band in sketches["bands"][rows].T:
         # Within a bucket, each post is compared with the next in time.
         ordered = np.sort(band.astype(np.uint64) << 32 | positions)
@@ -96,7 +108,7 @@ def _copied_texts(sketches: NDArray[np.void], author: Indices) -> tuple[Indices,
         first, second = (ordered[at].astype(np.uint32).astype(np.intp) for at in (alike, alike + 1))
         shared = _size(bits.take(first, axis=0) & bits.take(second, axis=0))
         copy = shared >= _ALIKE * np.maximum(size[first], size[second])
-        copy &= shared >= np.maximum(least[first], least[second])
+        copy &= shared >= _LEAST_SHARED
         links.append((first[copy], second[copy]))
     first, second = map(np.concatenate, zip(*links, strict=True))
     if len(first) < MIN_ACCOUNTS - 1:
@@ -106,6 +118,17 @@ def _copied_texts(sketches: NDArray[np.void], author: Indices) -> tuple[Indices,
     rows, text = rows[common], text[common]
     common = _distinct(text, author[rows], len(positions))[text] >= MIN_ACCOUNTS
     return rows[common], np.unique(text[common], return_inverse=True)[1]
+
+
+def _common_words(bits: NDArray[np.uint64], text: Indices) -> Indices:
+    """For each text, how many words most of its first copies have."""
+    order = np.argsort(text, kind="stable")
+    size = np.bincount(text)
+    sampled = np.minimum(size, _COPIES_SAMPLED)
+    firsts = sampled.cumsum() - sampled
+    chosen = order[(size.cumsum() - size - firsts).repeat(sampled) + np.arange(sampled.sum())]
+    holders = np.add.reduceat(np.unpackbits(bits[chosen].view(np.uint8), axis=1), firsts)
+    return (holders >= _MOST_COPIES * sampled[:, None]).sum(axis=1)
 
 
 def _distinct(owner: Indices, item: Indices, owners: int) -> Indices:

@@ -2,8 +2,8 @@
 
 Texts are cut at spaces in Arrow, and each distinct token is then read once.
 
->>> found = find_words(pa.array(["Rain, RAIN & #wind in Zürich! https://t.co/x @sam"]))
->>> [found.names[number] for number in found.numbers]
+>>> found, is_topic = find_words(pa.array(["Rain, RAIN & #wind in Zürich! https://t.co/x @sam"]))
+>>> [found.names[number] for number in found.numbers if is_topic[number]]
 ['rain', 'rain', 'zürich']
 """
 
@@ -46,8 +46,12 @@ class Terms(NamedTuple):
     numbers: NDArray[np.intp]
     rows: NDArray[np.intp]
 
+    def keeping(self, entries: NDArray[np.bool_]) -> "Terms":
+        return Terms(self.names, self.numbers[entries], self.rows[entries])
 
-def find_words(texts: pa.StringArray) -> Terms:
+
+def find_words(texts: pa.StringArray) -> tuple[Terms, NDArray[np.bool_]]:
+    """Every word, with "0" for any number; and which of their names can be a topic."""
     if (pc.max(pc.binary_length(texts)).as_py() or 0) > MAX_CHARACTERS:
         texts = pc.utf8_slice_codeunits(texts, 0, MAX_CHARACTERS)
     by_post = pc.ascii_split_whitespace(pc.ascii_lower(texts))
@@ -56,7 +60,9 @@ def find_words(texts: pa.StringArray) -> Terms:
 
     # Most tokens are a plain word, or plainly none. Only the rest meet the full rules.
     trimmed = pc.ascii_trim(distinct, _AROUND_WORDS)
-    plain = pc.ascii_is_alpha(trimmed)
+    is_number = pc.ascii_is_decimal(pc.replace_substring(trimmed, ",", ""))
+    trimmed = pc.if_else(is_number, "0", trimmed)
+    plain = pc.or_(pc.ascii_is_alpha(trimmed), is_number)
     none = pc.match_substring_regex(trimmed, r"^(?:https?://\S*|[#@]\w+|[^a-z\x{80}-\x{10ffff}]*)$")
     plain_at, other_at = (
         pc.indices_nonzero(mask).to_numpy() for mask in (plain, pc.invert(pc.or_(plain, none)))
@@ -69,19 +75,17 @@ def find_words(texts: pa.StringArray) -> Terms:
 
     letters = pc.utf8_length(found.dictionary).to_numpy()
     names = found.dictionary.to_pylist()
-    is_word = ~np.fromiter(map(STOP_WORDS.__contains__, names), bool, len(names))
-    is_word &= (letters >= 3) & (letters <= MAX_LETTERS)
-    number = found.indices.to_numpy()
-    kept = np.flatnonzero(is_word[number])
-    kept = kept[np.argsort(owner[kept], kind="stable")]
+    is_topic = ~np.fromiter(map(STOP_WORDS.__contains__, names), bool, len(names))
+    is_topic &= (letters >= 3) & (letters <= MAX_LETTERS)
+    number = found.indices.to_numpy().astype(np.intp)[np.argsort(owner, kind="stable")]
 
     # Each token stands for its words: none, one, or as in "rain/wind" several.
-    counts = np.bincount(owner[kept], minlength=len(distinct))
+    counts = np.bincount(owner, minlength=len(distinct))
     firsts, counts = (counts.cumsum() - counts)[token], counts[token]
     ends = counts.cumsum()
     entries = (firsts - (ends - counts)).repeat(counts) + np.arange(counts.sum())
     rows = pc.list_parent_indices(by_post).to_numpy().repeat(counts)
-    return Terms(names, number[kept].astype(np.intp)[entries], rows)
+    return Terms(names, number[entries], rows), is_topic
 
 
 @lru_cache(maxsize=1 << 16)

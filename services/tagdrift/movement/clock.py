@@ -12,10 +12,10 @@ from tagdrift.movement.scan import Scan, split_log_p
 from tagdrift.movement.thinning import Pair
 
 # How much people post in each local hour from midnight, against their mean hour. It only has to
-# be roughly right: a rise must clear it by `_LEAST_RISE`, and then beat the zone's peers.
+# be roughly right: a rise must clear it by `LEAST_RISE`, and then beat the zone's peers.
 _RHYTHM = np.array([6, 4, 2, 2, 1, 2, 3, 5, 7, 8, 8, 9, 9, 9, 9, 9, 9, 9, 10, 11, 12, 12, 11, 8])
 _RHYTHM = _RHYTHM / _RHYTHM.mean()
-_LEAST_RISE = 1.5
+LEAST_RISE = 1.5
 _QUIETEST = 0.6  # machines do not sleep, so the night is never trusted to be quieter than this
 _PEERS = 30  # authors enough to show what the clock does
 _LEAST_LEAD = 2.0
@@ -37,7 +37,7 @@ def least_rise(geography: Geography, before_utc: Floats, after_utc: Floats) -> F
     ratio = np.maximum(after / before, _QUIETEST)
     people = tree.population[: tree.leaf_count] + 1.0
     totals = geography.zones.totals
-    return _LEAST_RISE * totals(people * ratio[band]) / totals(people)
+    return LEAST_RISE * totals(people * ratio[band]) / totals(people)
 
 
 @lru_cache(maxsize=4)

@@ -1,41 +1,65 @@
 """An onset: a topic with too little before it to compare, that broke out in one place.
 
-The scan compares it with where the stream usually is. That alone would report every local word
-that has a good day, so its authors there must also have multiplied.
+Its authors there must have multiplied, which is what tells it from a local word on a good day.
+And much of it must be there, far more than of the stream, which tells it from national news.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tagdrift.geo import Geography
 from tagdrift.movement.counts import Counts
-from tagdrift.movement.scan import Scan, split_log_p
+from tagdrift.movement.scan import LEAST_P, Scan, scan_pair, split_log_p
 from tagdrift.movement.thinning import Pair
+from tagdrift.movement.verdict import Check, Thresholds, Verdict, conclude
 
 LEAST_RISE = 3.0
+_LEAST_SHARE = 1 / 3
 _STANDS_OUT_LOG_P = np.log(0.01)
 _OTHERS = 30  # authors: fewer do not show where the stream is
 _SMOOTHING = 5  # authors, so that a zone with no other talk has no growth either
 _MANY = 1e6
 
 
-def broke_out(
-    geography: Geography, found: Scan, earlier: Sequence[Counts], others: Pair, duration: float, alpha: float
-) -> NDArray[np.bool_]:
-    """Whether the topic rose in each zone, over each earlier frame and beyond all other talk.
+def judge_onset(
+    geography: Geography,
+    usual_stream: Counts,
+    after: Counts,
+    thresholds: Thresholds,
+    checks: Sequence[Check],
+) -> Verdict:
+    """The p-value is the zone's own: so few can hold a third of a topic that there is no search."""
+    found = scan_pair(geography, usual_stream, after)
+    found = found._replace(p_value=np.exp(found.own_log_p).clip(min=LEAST_P))
+    is_wide = np.append(geography.tree.role == "wide", False).take(found.zone, mode="clip")
+    is_place = (found.change > 0) & (found.late >= _LEAST_SHARE * after.sum()) & ~is_wide
+    return conclude((usual_stream, after), found.take(is_place), thresholds, checks)
 
-    `others` is the rest of the stream, before and after. `duration` is that of the second window
-    over the first's, and the earlier frames are as long as the first.
+
+@dataclass(frozen=True)
+class Rise:
+    """What a topic must top: each of its `earlier` frames, grown as all `others` grew.
+
+    `duration` is that of the second window over the first's, which the earlier frames share.
     """
-    totals = geography.zones.totals
-    others_before, others_after = (totals(frame)[found.zone] for frame in others)
-    growth = (others_after + _SMOOTHING * duration) / (others_before + _SMOOTHING)
-    growth = np.maximum(growth, duration)
-    usual = np.max([totals(frame)[found.zone] for frame in earlier], axis=0)
-    log_p = split_log_p(usual, found.late, _MANY, _MANY * growth)
-    return (found.change > 0) & (found.late >= LEAST_RISE * usual * growth) & (log_p < np.log(alpha))
+
+    geography: Geography
+    earlier: Sequence[Counts]
+    others: Pair
+    duration: float
+    alpha: float
+
+    def __call__(self, frames: Pair, found: Scan) -> NDArray[np.bool_]:
+        totals = self.geography.zones.totals
+        before, after = (totals(frame)[found.zone] for frame in self.others)
+        growth = (after + _SMOOTHING * self.duration) / (before + _SMOOTHING)
+        growth = np.maximum(growth, self.duration)
+        usual = np.max([totals(frame)[found.zone] for frame in self.earlier], axis=0)
+        log_p = split_log_p(usual, found.late, _MANY, _MANY * growth)
+        return (found.late >= LEAST_RISE * usual * growth) & (log_p < np.log(self.alpha))
 
 
 def stands_out(geography: Geography, zone: int, others: Counts, after: Counts) -> bool:

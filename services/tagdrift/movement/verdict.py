@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -46,7 +47,7 @@ class Verdict:
     p_value: float
     shift: float
     zones: tuple[int, ...] = ()  # where it moved most surely
-    frames: Pair | None = None  # as they were last tested, if that is not as they were given
+    frames: Pair | None = None  # as they were tested, after any correction
     shared: bool = False  # by most topics, as in an outage
 
     @property
@@ -65,26 +66,32 @@ def judge(
     """Decide on two frames. `stream_factor` [leaves] is a shift of the stream to take out."""
     frames = before, after
     found = scan_pair(geography, *frames)
-    bare = verdict = read(found, thresholds)
-    if not bare.moved:
+    if not (bare := read(found, thresholds)).moved:
         return bare
-    corrections: list[tuple[Reason, Callable[[Pair], Any]]] = [
-        ("precision", lambda pair: tuple(map(rounded, equally_precise(geography.tree, *pair))))
-    ]
+    corrections: list[tuple[Reason, Callable[[Pair], Any]]] = []
+    if (before + after)[geography.tree.exact_count :].any():
+        blur = partial(equally_precise, geography.tree)
+        corrections.append(("precision", lambda pair: tuple(map(rounded, blur(*pair)))))
     if stream_factor is not None:
         corrections.append(("stream_shift", lambda pair: net_of(*pair, stream_factor)))
     for reason, correct in corrections:
-        if not np.array_equal(corrected := correct(frames), frames):
-            frames, found = corrected, scan_pair(geography, *corrected)
-            verdict = replace(read(found, thresholds), frames=frames)
-            if not verdict.moved:
-                return Verdict(reason, bare.p_value, bare.shift)
+        frames = correct(frames)
+        found = scan_pair(geography, *frames)
+        if not thresholds.passed(found).any():
+            return Verdict(reason, bare.p_value, bare.shift)
+    return conclude(frames, found, thresholds, checks)
+
+
+def conclude(frames: Pair, found: Scan, thresholds: Thresholds, checks: Sequence[Check]) -> Verdict:
+    """It moved if some zone passes the thresholds, and then every check."""
+    if not (verdict := read(found, thresholds)).moved:
+        return verdict
     passed = found.take(thresholds.passed(found))
     for reason, check in checks:
         passed = passed.take(check(frames, passed))
         if not len(passed.zone):
             return Verdict(reason, verdict.p_value, verdict.shift)
-    return replace(verdict, zones=(int(passed.zone[passed.own_log_p.argmin()]),))
+    return replace(verdict, zones=(int(passed.zone[passed.own_log_p.argmin()]),), frames=frames)
 
 
 def read(found: Scan, thresholds: Thresholds) -> Verdict:

@@ -112,7 +112,9 @@ def _way_back(archive: Archive, rules: Rules, finding: Finding, departure: Sight
     if departure.span == "day" and sizes[-1] >= rules.min_count:
         usuals.append(frames[-1])  # for a topic whose usual map is itself changing
     before, after = (frame.dense(archive.geography.tree.leaf_count) for frame in finding.tested)
-    return max(way_back(archive.geography, usual, before, after, rules.min_shift) for usual in usuals)
+    return max(
+        way_back(archive.geography, usual, before, after, rules.min_shift) for usual in usuals
+    )
 
 
 def _is_habit(tree: Tree, finding: Finding, own: Sequence[Sighting]) -> bool:

@@ -42,7 +42,7 @@ class Groups:
             rows.append(np.append(hashtags.rows[is_member[hashtags.numbers]], found))
         numbers = np.repeat(np.arange(len(rows)), np.array(list(map(len, rows)), np.intp))
         return (
-            Terms(hashtags.names, hashtags.numbers[alone], hashtags.rows[alone]),
+            hashtags.keeping(alone),
             Terms(self._names, numbers, np.concatenate([[], *rows]).astype(np.intp)),
         )
 

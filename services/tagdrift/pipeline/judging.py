@@ -60,7 +60,7 @@ class Judge:
             return wobble.exceeded(self._geography, frames, found, thresholds.alpha)
 
         checks: list[Check] = [
-            ("no_rise", lambda _, found: self.rose(found)),
+            ("no_rise", lambda _, found: self.rose(found) & self._tops_yesterday(topic, found)),
             *self._clock_checks(topic),
             ("usual_wobble", beats_wobble),
         ]
@@ -109,15 +109,12 @@ class Judge:
         others, alpha = self._others(comparison), self.thresholds(topic).alpha
         days = earlier_days(self._period.day, RECENT_DAYS)
         recent = [self._archive.frame(topic, day).counts(self._basis.hours) for day in days]
-        earlier, duration = [comparison.before, *recent], self._basis.duration
-
-        def rose(_: Pair, found: Scan) -> NDArray[np.bool_]:
-            return onset.broke_out(self._geography, found, earlier, others, duration, alpha)
-
+        earlier = [comparison.before, *recent]
         # The rise pays for the number of topics. Few get past it to be tested for their place.
+        rise = onset.Rise(self._geography, earlier, others, self._basis.duration, alpha)
+        checks: list[Check] = [("no_rise", rise), *self._clock_checks(topic)]
         thresholds = Thresholds(self.rules.alpha, self.rules.min_shift)
-        checks: list[Check] = [("no_rise", rose), *self._clock_checks(topic)]
-        verdict = judge(self._geography, usual, after, thresholds, None, checks)
+        verdict = onset.judge_onset(self._geography, usual, after, thresholds, checks)
         if not verdict.moved:
             return None
         follows = not onset.stands_out(self._geography, verdict.zones[0], others[1], after)
@@ -130,8 +127,7 @@ class Judge:
         follows: bool = False,
         is_onset: bool = False,
     ) -> Finding:
-        before = self._usual_stream if is_onset else comparison.before
-        tested, gains = verdict.frames or (before, comparison.after), self._is_hourly or is_onset
+        tested, gains = verdict.frames or comparison.frames, self._is_hourly or is_onset
         return Finding(
             comparison.topic,
             is_onset,
@@ -144,6 +140,14 @@ class Judge:
             follows_stream=follows,
             net_of_stream=bool(self._shift) and not is_onset and comparison.topic != STREAM,
         )
+
+    def _tops_yesterday(self, topic: Topic, found: Scan) -> NDArray[np.bool_]:
+        """A topic has a daily rhythm of its own too, as "sunset" does."""
+        if not self._is_hourly:
+            return np.ones(len(found.zone), bool)
+        frames = (self._archive.frame(topic, hours_earlier(self._period, ago)) for ago in (23, 24))
+        then = np.maximum(*(self._geography.zones.totals(frame.counts()) for frame in frames))
+        return found.late >= clock.LEAST_RISE * then[found.zone]
 
     def _clock_checks(self, topic: Topic) -> list[Check]:
         if not self._is_hourly and clock.has_common_night(self._geography):

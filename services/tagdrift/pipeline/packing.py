@@ -138,16 +138,16 @@ class Packer:
         found: dict[Kind, Terms] = {"group": groups, "stream": Terms([""], 0 * everyone, everyone)}
         if "hashtags" in self._rules.topics:
             found["hashtag"] = alone
-        if "words" in self._rules.topics:
-            found["word"] = find_words(texts)
-
-        keys = {kind: keys_of(kind, terms.names) for kind, terms in found.items()}
         sketches = np.zeros(0, copies.SKETCH)
+        if "words" in self._rules.topics:
+            words, is_topic = find_words(texts)
+            found["word"] = words.keeping(is_topic[words.numbers])
+        keys = {kind: keys_of(kind, terms.names) for kind, terms in found.items()}
         if "word" in found and self._rules.count == "authors":
-            hashes = [keys_of("hashtag", hashtags.names), keys["word"]]
-            row, term = runs.sort(*_joined([hashtags, found["word"]])[::-1])
+            hashes = np.concatenate([keys_of("hashtag", hashtags.names), keys["word"]])
+            is_term = np.append(np.ones(len(hashtags.names), bool), is_topic)
             has_link = pc.match_substring(texts, "://").to_numpy(zero_copy_only=False)
-            sketches = copies.sketch(np.concatenate(hashes), term, row, has_link)
+            sketches = copies.sketch(hashes, is_term, *_joined([hashtags, words]), has_link)
             sketches["terms"][posts.retweet[counted]] = 0  # a retweet is a copy by nature
         every_key = np.concatenate(list(keys.values()))
         order = every_key.argsort()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 from tagdrift.pipeline import episodes
 from tagdrift.pipeline.archive import Archive
@@ -14,6 +15,7 @@ from tagdrift.settings.rules import Rules
 STORY_HOURS = 48  # a story that has been quiet for longer is over
 _OUTAGE_HASHTAGS = 10  # so many that only follow the stream say no more than it does
 _ALL_OF_THE_STREAM = 0.8
+_NAME_LETTERS = 4  # as "irma" has, within #hurricaneirma
 _ORDER = {"group": 0, "hashtag": 0, "stream": 1, "word": 2}
 
 Together = Callable[[Finding, Topic], bool]
@@ -57,8 +59,10 @@ class Stories:
     ) -> tuple[list[Lead], list[Sighting]]:
         """The leads that are news, and what became of every finding."""
         leads = self._leads(self._one_each(findings))
-        for at, lead in enumerate(leads):
-            lead.story = self._story(lead, leads[:at])
+        for lead in leads:
+            lead.story = self._own_story(lead)
+        for lead in leads:
+            lead.story = lead.story or self._shared_story(lead, leads)
             if lead.review.reason == "moved" and self._adds_nothing(lead):
                 lead.review = lead.review._replace(reason="repeat")
             if lead.review.reason == "moved":
@@ -119,8 +123,8 @@ class Stories:
                 return lead
         return None
 
-    def _story(self, lead: Lead, others: list[Lead]) -> str | None:
-        """That of its own last alert, or of another topic in the same posts and the same place."""
+    def _own_story(self, lead: Lead) -> str | None:
+        """That of its topics' last alerts, if it goes on from them."""
         finding, status = lead.finding, lead.review.episode.status
         if status == "ends":
             told = (seen.story for seen in reversed(self._own[finding.topic]) if seen.story)
@@ -132,21 +136,30 @@ class Stories:
                 seen.topic in topics and is_within(self._tree, finding, [seen.changed])
             ):
                 return seen.story
-        for other in others:
-            # What moves as the whole stream does, and when it does, is part of that happening.
-            with_stream = STREAM in (finding.topic, other.finding.topic)
-            if with_stream and not finding.is_onset and self._same_place(finding, other.finding):
-                return other.story
-            if other.story and any(
-                self._linked(a, b) or self._linked(b, a)
-                for a in lead.members
-                for b in other.members
-            ):
-                return other.story
+        return None
+
+    def _shared_story(self, lead: Lead, leads: list[Lead]) -> str | None:
+        """That of another topic in the same place, with the same posts or much the same name."""
+        for other in (other for other in leads if other.story):
+            for first, second in product(lead.members, other.members):
+                # What moves as the whole stream does, and when it does, is part of that happening.
+                with_stream = STREAM in (first.topic, second.topic)
+                with_stream &= not (first.is_onset or second.is_onset)
+                if self._same_place(first, second) and (
+                    with_stream or self._is_about(first, second.topic)
+                ):
+                    return other.story
         for seen in reversed(self._recent):
-            if is_within(self._tree, finding, [seen.changed]) and self._shares(finding, seen.topic):
+            if is_within(self._tree, lead.finding, [seen.changed]) and self._is_about(
+                lead.finding, seen.topic
+            ):
                 return seen.story
         return None
+
+    def _is_about(self, finding: Finding, topic: Topic) -> bool:
+        shorter, longer = sorted((finding.topic.name, topic.name), key=len)
+        is_named = len(shorter) >= _NAME_LETTERS and shorter in longer
+        return is_named or self._shares(finding, topic)
 
     def _adds_nothing(self, lead: Lead) -> bool:
         """Within a day, another word for a story's known place is not worth an alert."""
