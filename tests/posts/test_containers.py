@@ -89,6 +89,7 @@ FILES = {
     "arrow stream": written(TABLE, stream),
     "geojson": line(COLLECTION),
     "indented geojson": json.dumps(COLLECTION, indent=1, sort_keys=True),
+    "geojson with NaN": line(COLLECTION | {"features": [feature(score=float("nan"))] * 3}),
     "geojson lines": lines([feature()] * 3),
     "zip": zipped(
         {

@@ -1,7 +1,9 @@
 """Finds the objects in JSON that is not one to a line: an array, or pretty-printed documents."""
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
@@ -11,7 +13,7 @@ from tagdrift.posts import limits
 _LOOK_AHEAD_BYTES = 1 << 16
 _LONGEST_OPENING = 512
 _BETWEEN = re.compile(rb"[][,;\s\xef\xbb\xbf]*")
-_FIRST_KEY = re.compile(rb'\{\s*("\w{1,99}")')
+_FIRST_KEY = re.compile(rb'\{\s*("[^"\n]{1,99}")')
 _INDENT = re.compile(rb"\n[ \t]*\Z")
 _skip_value = msgspec.json.Decoder(msgspec.Raw).decode
 
@@ -83,7 +85,10 @@ def _object_size(window: _Window) -> int | None:
                 return window.data.rindex(b"}", 0, window.at + int(after[1]) - 1) + 1 - window.at
             unfinished = "truncated" in str(error) and window.left <= limits.RECORD_BYTES
             if not (unfinished and window.fill(2 * window.left)):
-                return None
+                break
+    with suppress(ValueError, RecursionError):  # Python writes NaN, and only Python reads it
+        return json.JSONDecoder().raw_decode(window.data[window.at :].decode("latin-1"))[1]
+    return None
 
 
 def _take_broken(window: _Window, gap: bytes) -> bytes:
@@ -91,7 +96,7 @@ def _take_broken(window: _Window, gap: bytes) -> bytes:
     indent, key = _INDENT.search(gap), _FIRST_KEY.match(window.data, window.at)
     opening = (indent[0] if indent else b"\n") + rb"(?=\{)"
     if key and not indent:
-        opening += rb"|(?<=\})[,\s]{0,99}(?=\{\s{0,99}%s)" % key[1]
+        opening += rb"|(?<=\})[,\s]{0,99}(?=\{\s{0,99}%s)" % re.escape(key[1])
     following = re.compile(opening if key or indent else rb"\n[ \t]*(?=[\[{])")
     kept = bytearray(window.take(1))
     while not (found := following.search(window.data, window.at)):
