@@ -8,12 +8,13 @@ from redis import exceptions
 
 from tagdrift.errors import TagdriftError, UnavailableError
 from tagdrift.geo import METHODS
+from tagdrift.migration.view import read_any_state
 from tagdrift.monitor.status import Problem, Spending, Stored
 from tagdrift.pipeline.topic import SHARDS
 from tagdrift.settings.connection import Connection
 from tagdrift.store.connect import Client, connect, info, memory, reaching_redis
 from tagdrift.store.slots import MAIN, SHARD_SLOTS, Script, Slots, partition_slot
-from tagdrift.store.state import LiveState, read_state
+from tagdrift.store.state import LiveState
 from tagdrift.store.x_account import POST_USD, read_account
 
 TIMEOUT_S = 3.0
@@ -95,10 +96,10 @@ class RedisReader:
     def _state(self) -> LiveState:
         if self._client:
             with suppress(exceptions.ConnectionError):  # as after a failover; a new one tells more
-                return read_state(self._slots())
+                return read_any_state(self._slots())
             self.close()
         self._client = connect(self._connection, TIMEOUT_S)
-        return read_state(self._slots())
+        return read_any_state(self._slots())
 
     def _slots(self) -> Slots:
         return Slots(self._client, self._connection.namespace)

@@ -11,6 +11,7 @@ import msgspec
 
 from tagdrift.errors import TagdriftError
 from tagdrift.geo import Geography
+from tagdrift.migration.replay_folder import open_format_1
 from tagdrift.movement import Scores
 from tagdrift.pipeline import Alert, Archive
 from tagdrift.pipeline.calendar import ONE_DAY
@@ -48,8 +49,9 @@ def open_replay(folder: Path) -> tuple[Archive, Rules]:
     if not (folder / FRAMES).is_file():
         raise TagdriftError(f"{folder} holds no {FRAMES}: give the --out folder of a replay")
     try:
-        store = EmbeddedStore(folder / FRAMES)
-        archive = Archive(store, Geography.from_bytes(store.note(GEOGRAPHY) or b""))
+        if (archive := open_format_1(folder / FRAMES)) is None:
+            store = EmbeddedStore(folder / FRAMES)
+            archive = Archive(store, Geography.from_bytes(store.note(GEOGRAPHY) or b""))
         rules = archive.rules()
     except sqlite3.DatabaseError as error:
         raise TagdriftError(f"{folder / FRAMES} is damaged: {error}") from None

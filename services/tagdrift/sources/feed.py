@@ -15,6 +15,7 @@ from kafka import KafkaProducer
 
 from tagdrift.broker import DayEnd, Gap, ensure_topics, producer, reaching_kafka, send_marker
 from tagdrift.errors import TagdriftError
+from tagdrift.migration.upgrade import upgrade
 from tagdrift.pipeline import Calendar, archive_gaps
 from tagdrift.pipeline.calendar import Period
 from tagdrift.posts import Batch, encode_deletion, encode_flat, read
@@ -60,6 +61,7 @@ def feed(
     with reaching_redis(connection), reaching_kafka(connection):
         slots = Slots(connect(connection, timeout_s=10), connection.namespace)
         topic = ensure_topics(connection).posts
+        upgrade(slots)
         namespace = resolve(slots, rules, given)  # before the reading, which may be long
         with closing(_Spool(namespace.calendar, report)) as spool:
             for batch in read(files, reading, namespace.rules.timezone):

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Literal
 
 from tagdrift.broker import ensure_topics
+from tagdrift.migration.upgrade import upgrade
 from tagdrift.monitor.logs import log_as_json
 from tagdrift.monitor.probe import Probe
 from tagdrift.settings.connection import Connection
@@ -57,6 +58,7 @@ def open_namespace(
     ensure_topics(connection)
     with reaching_redis(connection):
         check_eviction(store.client)
+        upgrade(store.slots)
         namespace = resolve(store.slots, rules, given)
         claim(store.slots, namespace)
         if "groups" in given:

@@ -9,6 +9,8 @@ from typing import Protocol
 import msgspec
 
 from tagdrift.errors import TagdriftError
+from tagdrift.migration.old_redis import is_format_1
+from tagdrift.migration.view import view_format_1
 from tagdrift.pipeline.archive import Archive
 from tagdrift.settings.connection import Connection
 from tagdrift.store import namespace
@@ -53,11 +55,15 @@ class LiveStore:
     def _current_model(self) -> ReadModel:
         name = self._connection.namespace
         self._store = self._store or RedisStore(connect(self._connection, _REDIS_TIMEOUT_S), name)
-        key = namespace.read_shape(self._store.slots), time.monotonic() // _MODEL_LIFE_S
+        is_old = is_format_1(self._store.slots)
+        key = is_old or namespace.read_shape(self._store.slots), time.monotonic() // _MODEL_LIFE_S
         if self._model is None or self._model[0] != key:
-            made = namespace.resolve(self._store.slots)
-            archive = Archive(self._store, made.geography)
-            self._model = key, ReadModel(archive, made.rules, {"title": name}, _RANKED_POSTS)
+            if is_old:
+                archive, rules = view_format_1(self._store.slots)
+            else:
+                made = namespace.resolve(self._store.slots)
+                archive, rules = Archive(self._store, made.geography), made.rules
+            self._model = key, ReadModel(archive, rules, {"title": name}, _RANKED_POSTS)
         return self._model[1]
 
 

@@ -12,6 +12,7 @@ from kafka.errors import KafkaError
 
 from tagdrift import broker
 from tagdrift.errors import TagdriftError, UnavailableError
+from tagdrift.migration.upgrade import upgrade
 from tagdrift.pipeline.calendar import MINUTE_MS
 from tagdrift.settings.connection import Connection
 from tagdrift.settings.listening import Listening
@@ -73,7 +74,8 @@ class Listener:
         topic = broker.ensure_topics(connection).posts
         with reaching_redis(connection):
             client = connect(connection, timeout_s=5)
-            namespace = resolve(Slots(client, connection.namespace), rules, given)
+            upgrade(slots := Slots(client, connection.namespace))
+            namespace = resolve(slots, rules, given)
             self._watchlist = Watchlist(namespace.rules, listening.x_filter)
             self._book = AccountBook(client, connection.namespace)  # which stops any other listener
         self._calendar = namespace.calendar
