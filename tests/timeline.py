@@ -27,6 +27,10 @@ class Timeline:
         self.random, self._rows = np.random.default_rng(seed), []
         loaded = load_geography(str(geography))
         self._tree, self._night = loaded.tree, loaded.night_utc_hours
+        # A few centres lie at sea, or in a city that their county surrounds.
+        centres = self._tree.lonlat[: self._tree.leaf_count].round(5)
+        is_own = loaded.geotagger().points(centres) == np.arange(len(centres))
+        self._people = self._tree.population[: len(centres)] * is_own
         self.daily("", chatter)
 
     def daily(self, text, size, where=None, days=None, **options):
@@ -82,7 +86,7 @@ class Timeline:
         chances = np.zeros(self._tree.leaf_count)
         for region in [where] if isinstance(where, str) else where:
             leaves = self._tree.leaves(self._tree.index[region])
-            chances[leaves] += self._tree.population[leaves] / self._tree.population[leaves].sum()
+            chances[leaves] += self._people[leaves] / self._people[leaves].sum()
         return self.random.choice(len(chances), size, p=chances / chances.sum())
 
 

@@ -13,21 +13,27 @@ streams = pytest.mark.parametrize(
 
 @streams
 def test_the_sun_is_no_movement_from_the_first_day_on(tmp_path, where, rhythm):
-    timeline = Timeline(3, where, 500, rhythm=rhythm).daily("#news coffee", 4000, own_words=0)
+    timeline = Timeline(2, where, 500, rhythm=rhythm).daily("#news coffee", 4000, own_words=0)
     assert said(timeline.replay(tmp_path).alerts) == []
 
 
 @streams
-def test_a_topic_that_sweeps_the_map_with_the_clock_is_no_movement(tmp_path, where, rhythm):
-    timeline = Timeline(3, where, rhythm=rhythm).daily("#friday", 300).daily("#morning", 100)
-    timeline.add(1, "#friday", 1500, clock=(19, 24)).add(1, "#morning", 1000, clock=(7, 9))
-    timeline.add(1, "#newyear fireworks", 1500, clock=(23.5, 24.5))
+@pytest.mark.parametrize(
+    ("usual", "clock"),
+    [(300, (19, 24)), (100, (7, 9)), (0, (23.5, 24.5))],
+    ids=["evening", "morning", "new-year"],
+)
+def test_a_topic_that_sweeps_the_map_with_the_clock_is_no_movement(
+    tmp_path, where, rhythm, usual, clock
+):
+    timeline = Timeline(2, where, rhythm=rhythm).daily("#cheers", usual)
+    timeline.add(1, "#cheers", 1200, clock=clock)
     assert said(timeline.replay(tmp_path).alerts) == []
 
 
 @streams
 def test_a_broadcast_at_one_instant_is_no_movement(tmp_path, where, rhythm):
-    timeline = Timeline(3, where, rhythm=rhythm).daily("#oscars", 400)
+    timeline = Timeline(2, where, rhythm=rhythm).daily("#oscars", 400)
     timeline.add(1, "#oscars", 2000, hours=(16, 19)).add(1, "#halftime", 1000, hours=(11, 11.5))
     assert said(timeline.replay(tmp_path).alerts) == []
 

@@ -18,7 +18,9 @@ def moving(text, size=60, route=("dallas-tx", "houston-tx"), timeline=None):
 def test_a_word_moves_as_a_hashtag_does(tmp_path):
     [alert] = moving("the Rain is here").replay(tmp_path, **DAYS).alerts
     assert (alert.topic, alert.hashtag, alert.kind) == (Topic("word", "rain"), None, "movement")
-    assert alert.text == '"rain" moved from Dallas-Fort Worth, TX to Houston, TX; activity was steady'
+    assert (
+        alert.text == '"rain" moved from Dallas-Fort Worth, TX to Houston, TX; activity was steady'
+    )
     assert (alert.count.before, alert.count.after, len(alert.posts)) == (60, 60, 5)
 
 
