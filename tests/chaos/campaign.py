@@ -6,6 +6,7 @@ import signal
 import time
 from collections import Counter, defaultdict
 from contextlib import closing
+from itertools import zip_longest
 
 from kafka import OffsetSpec, TopicPartition
 
@@ -129,7 +130,8 @@ class Campaign(Deployment):
 
         alerts = self.alerts()
         assert len({alert["id"] for alert in alerts}) == len(alerts)
-        assert before_the_loss(alerts) == before_the_loss(expected)
+        for ours, theirs in zip_longest(before_the_loss(alerts), before_the_loss(expected)):
+            assert ours == theirs, f"live published {ours}, and replay {theirs}"
         spans = Counter(alert["span"] for alert in alerts)
         assert min(spans["day"], spans["hours"]) >= self.source.day_number - 1, spans
 
@@ -159,7 +161,8 @@ class Campaign(Deployment):
                 assert live.tally(day).capture().in_gap[-8 * 60 :].all()
             else:
                 assert live.scores(day) == replayed.scores(day), f"the scores of {day} differ"
-                assert live.alerts(day) == replayed.alerts(day), f"the alerts of {day} differ"
+                kept = [alert.without_text() for alert in live.alerts(day)]
+                assert kept == replayed.alerts(day), f"the stored alerts of {day} differ"
             frames += len(ours.keys)
         return frames
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
-from tagdrift.broker import admin
+from tagdrift.broker import admin, reaching_kafka
 from tagdrift.errors import UnavailableError
 from tagdrift.settings.connection import Connection
 from tests.servers.process import (
@@ -145,9 +145,13 @@ class KafkaCluster:
             }
 
     def partitions(self, *topics):
-        with closing(admin(Connection(kafka=self.address))) as client:
-            described = client.describe_topics(list(topics) or None)
-        return [partition for topic in described for partition in topic["partitions"]]
+        def describe():  # the node that is asked may be one that has just died
+            connection = Connection(kafka=self.address)
+            with suppress(UnavailableError), reaching_kafka(connection):
+                with closing(admin(connection)) as client:
+                    return client.describe_topics(list(topics) or None)
+
+        return [partition for topic in wait_until(describe) for partition in topic["partitions"]]
 
     def leader(self, topic):
         """The node that leads partition 0."""
