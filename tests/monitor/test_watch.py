@@ -212,6 +212,13 @@ def test_a_redis_that_takes_no_writes_is_the_cause_and_not_a_stall(
     assert watch.status().causes == ["ingest_stalled"]
 
 
+def test_one_full_node_of_a_cluster_is_a_full_redis(connection, workers, redis_cluster):
+    with closing(Watch(replace(connection, redis=redis_cluster.url), Monitoring())) as watch:
+        assert watch.status().healthy
+        with full(redis_cluster.holder(f"{connection.namespace}:{{main}}")):
+            assert watch.status().causes == ["redis_full"]
+
+
 def test_a_hanging_redis_is_named(topics, workers, watch, redis_server, monkeypatch):
     monkeypatch.setattr(stored, "TIMEOUT_S", 0.5)
     wait_until(lambda: watch.status().healthy)
