@@ -20,7 +20,8 @@ class Reading(Struct, kw_only=True):
     input_timezone: Annotated[
         str,
         Meta(
-            description="IANA zone of times that state none, if not --timezone. An epoch column or the post's id overrules it."
+            description="IANA zone of times that state none, if not --timezone. "
+            "An epoch column or the post's id overrules it."
         ),
     ] = ""
 
@@ -29,5 +30,5 @@ class Reading(Struct, kw_only=True):
             ZoneInfo(self.input_timezone or "UTC")
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise ValueError(
-                f"input_timezone: {self.input_timezone!r} is not an IANA zone such as America/Chicago"
+                f"input_timezone: {self.input_timezone!r} is not an IANA zone such as Asia/Tokyo"
             ) from None
