@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from tagdrift.geo import Geography
-from tagdrift.movement.counts import Counts
+from tagdrift.movement.counts import Counts, Nodes
 from tagdrift.movement.scan import LEAST_P, Scan, scan_pair, split_log_p
 from tagdrift.movement.thinning import Pair
 from tagdrift.movement.verdict import Check, Thresholds, Verdict, conclude
@@ -24,6 +25,20 @@ _SMOOTHING = 5  # authors, so that a zone with no other talk has no growth eithe
 _MANY = 1e6
 
 
+def may_break_out(
+    geography: Geography, before: sparse.csr_array, after: sparse.csr_array, duration: float
+) -> Nodes:
+    """Of many pairs [pairs, leaves], the few in which a zone holds enough, and has multiplied."""
+    late = sparse.coo_array(after @ geography.zones.membership)
+    pair, zone = late.coords
+    held = late.data >= _LEAST_SHARE * after.sum(axis=1)[pair]
+    held &= ~_is_wide(geography, zone) & (zone != geography.zones.region_count - 1)
+    if not held.any():
+        return np.empty(0, np.intp)
+    early = (before @ geography.zones.membership)[pair[held], zone[held]]
+    return np.unique(pair[held][late.data[held] >= LEAST_RISE * duration * early])
+
+
 def judge_onset(
     geography: Geography,
     usual_stream: Counts,
@@ -34,8 +49,8 @@ def judge_onset(
     """The p-value is the zone's own: so few can hold a third of a topic that there is no search."""
     found = scan_pair(geography, usual_stream, after)
     found = found._replace(p_value=np.exp(found.own_log_p).clip(min=LEAST_P))
-    is_wide = np.append(geography.tree.role == "wide", False).take(found.zone, mode="clip")
-    is_place = (found.change > 0) & (found.late >= _LEAST_SHARE * after.sum()) & ~is_wide
+    is_place = (found.change > 0) & (found.late >= _LEAST_SHARE * after.sum()) 
+    is_place &= ~_is_wide(geography, found.zone)
     return conclude((usual_stream, after), found.take(is_place), thresholds, checks)
 
 
@@ -70,3 +85,8 @@ def stands_out(geography: Geography, zone: int, others: Counts, after: Counts) -
     inside, sizes = (others[leaves].sum(), after[leaves].sum()), (others.sum(), after.sum())
     is_more = inside[1] * sizes[0] > inside[0] * sizes[1]
     return bool(is_more and split_log_p(*inside, *sizes) < _STANDS_OUT_LOG_P)
+
+
+def _is_wide(geography: Geography, zones: Nodes) -> NDArray[np.bool_]:
+    """A continent or a Census region is no "somewhere"."""
+    return np.append(geography.tree.role == "wide", False).take(zones, mode="clip")

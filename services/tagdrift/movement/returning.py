@@ -18,13 +18,17 @@ def way_back(
     """How much of the way from `before` to `usual` it went, up to 1; 0 if it went elsewhere too."""
     tree = geography.tree
     # Areas and the places within them: leaves alone are too noisy, and areas miss a local move.
-    places = (tree.role == "area") | (tree.role[tree.parent] == "area")
+    areas = np.unique(tree.area_of)
+    places = np.union1d(areas, np.flatnonzero(np.isin(tree.parent, areas)))
     shares = np.array([frame / frame.sum() for frame in (usual, before, after)])
-    home, start, end = tree.totals(shares)[:, places if places.any() else slice(None)]
+    home, start, end = tree.totals(shares)[:, places]
     way, change = home - start, end - start
     gone = float(np.clip(change @ way / max(way @ way, 1e-12), 0, 1))
     unexplained = np.linalg.norm(change - gone * way)
     if gone < _LEAST_WAY or unexplained > _MOST_UNEXPLAINED * np.linalg.norm(change):
+        return 0.0
+    # A place that ends far above its usual share was arrived at, however roughly that is known.
+    if (end - np.maximum(home, start) > np.maximum(change / 2, 0.75 * min_shift)).any():
         return 0.0
     expected = (gone * shares[0] + (1 - gone) * shares[1]) * min(usual.sum(), before.sum())
     strayed = judge(geography, rounded(expected), after, Thresholds(_ALPHA, min_shift)).moved

@@ -17,7 +17,9 @@ from tagdrift.movement.counts import Counts, Floats, Nodes
 
 MIN_AUTHORS = 8
 LEAST_P = 1e-300
+_NOTABLE = 0.5
 _WINDOWS_KEPT = 24
+_HINT_LOG_P, _HINT_SHARE = np.log(0.01), 0.3
 _TOTALS_AT_ONCE = 1 << 17  # so that a block's arrays stay in the processor's cache
 _ZONES_A_LEAF = 16  # about, once neighbours' shared zones are counted once
 
@@ -39,35 +41,54 @@ class Scan(NamedTuple):
 
 def scan_pair(geography: Geography, before: Counts, after: Counts) -> Scan:
     """`scan`, of two frames [leaves]."""
-    both = before + 1j * after
     leaves = np.flatnonzero(before + after)
-    pairs = sparse.csr_array((both[leaves], leaves, [0, len(leaves)]), (1, len(both)))
-    return _scan_block(geography, pairs, 0, 0.5)
+    both = before[leaves] + 1j * after[leaves]
+    pairs = sparse.csr_array((both, leaves.astype(np.int32), [0, len(leaves)]), (1, len(before)))
+    return _scan_block(geography, pairs, np.zeros(1, np.intp), windows=True)
 
 
 def scan(
-    geography: Geography, before: sparse.csr_array, after: sparse.csr_array, notable: float = 0.5
+    geography: Geography,
+    before: sparse.csr_array,
+    after: sparse.csr_array,
+    least_change: Floats | float = 0.0,
 ) -> Scan:
     """Test many pairs [pairs, leaves]: each zone that holds `MIN_AUTHORS`, but not all authors.
 
-    A window is reported only if its p-value is under `notable`.
+    Windows are nine tenths of the work, and one that changed a lot takes some region with it. So
+    a pair with a `least_change` has its windows tested only if a region hints at that much.
     """
     # As the two parts of a complex number, both frames are summed to zones by one product.
     pairs = sparse.csr_array(before + 1j * after)
-    totals = np.minimum(np.diff(pairs.indptr) * _ZONES_A_LEAF, geography.zones.count)
-    starts = np.flatnonzero(np.diff(totals.cumsum() // _TOTALS_AT_ONCE, prepend=-1)).tolist() or [0]
-    blocks = [
-        _scan_block(geography, pairs[start:stop], start, notable)
-        for start, stop in zip(starts, [*starts[1:], len(totals)], strict=True)
-    ]
-    return Scan._make(map(np.concatenate, zip(*blocks, strict=True)))
+    least = np.broadcast_to(least_change, pairs.shape[0])
+    regions = _in_blocks(geography, pairs, np.flatnonzero(least > 0), windows=False)
+    hints = regions.own_log_p < _HINT_LOG_P
+    hints &= np.abs(regions.change) >= _HINT_SHARE * least[regions.pair]
+    in_full = least == 0
+    in_full[regions.pair[hints]] = True
+    full = _in_blocks(geography, pairs, np.flatnonzero(in_full), windows=True)
+    found = _joined([regions.take(~in_full[regions.pair]), full])
+    return found.take(np.argsort(found.pair, kind="stable"))
 
 
-def _scan_block(geography: Geography, pairs: sparse.csr_array, first: int, notable: float) -> Scan:
+def _in_blocks(geography: Geography, pairs: sparse.csr_array, rows: Nodes, windows: bool) -> Scan:
+    zones = geography.zones.count if windows else geography.zones.region_count
+    totals = np.minimum(np.diff(pairs.indptr)[rows] * (_ZONES_A_LEAF if windows else 2), zones)
+    blocks = np.split(rows, np.flatnonzero(np.diff(totals.cumsum() // _TOTALS_AT_ONCE)) + 1)
+    return _joined([_scan_block(geography, pairs[block], block, windows) for block in blocks])
+
+
+def _joined(scans: list[Scan]) -> Scan:
+    return Scan._make(map(np.concatenate, zip(*scans, strict=True)))
+
+
+def _scan_block(
+    geography: Geography, pairs: sparse.csr_array, numbers: Nodes, windows: bool
+) -> Scan:
     count = pairs.shape[0]
     sizes = pairs @ np.ones(pairs.shape[1], complex)
     size_before, size_after, size = sizes.real, sizes.imag, sizes.real + sizes.imag
-    totals = pairs @ _membership(geography)
+    totals = pairs @ _membership(geography, windows)
     both = totals.data.real + totals.data.imag
     ceiling = np.where((size_before > 0) & (size_after > 0), size, 0)
     tested = np.flatnonzero((both >= MIN_AUTHORS) & (both < ceiling.repeat(np.diff(totals.indptr))))
@@ -80,7 +101,7 @@ def _scan_block(geography: Geography, pairs: sparse.csr_array, first: int, notab
     window_weight = np.minimum(both, rest) * (zone >= geography.zones.region_count)
     window_tests = np.bincount(pair, window_weight, count)
     region_tests = np.bincount(pair, window_weight == 0, count)
-    families = 1 + ((region_tests > 0) & (window_tests > 0))
+    families = 1 + ((region_tests > 0) & ((window_tests > 0) | (not windows)))
 
     # Pearson's statistic is cheap, and shows which zones deserve the real tail.
     late_share = size_after / np.maximum(size, 1)
@@ -90,7 +111,7 @@ def _scan_block(geography: Geography, pairs: sparse.csr_array, first: int, notab
     largest = np.zeros(count)
     np.maximum.at(largest, pair, pearson)
     kept = np.flatnonzero(pearson >= np.minimum(4, largest / 2)[pair])
-    kept = kept[np.lexsort((zone[kept], pair[kept]))]
+    kept = kept[np.argsort(pair[kept] << 32 | zone[kept])]
     pair, zone, late, weight = pair[kept], zone[kept], late[kept], window_weight[kept]
     early = both[kept] - late
 
@@ -98,11 +119,11 @@ def _scan_block(geography: Geography, pairs: sparse.csr_array, first: int, notab
     tests = np.where(weight > 0, window_tests[pair] / np.maximum(weight, 1e-9), region_tests[pair])
     p_value = (np.exp(log_p) * families[pair] * tests).clip(LEAST_P, 1)
     change = late / size_after[pair] - early / size_before[pair]
-    found = Scan(pair + first, zone.astype(np.intp), early, late, log_p, p_value, change)
+    found = Scan(numbers[pair], zone.astype(np.intp), early, late, log_p, p_value, change)
 
     reported = weight == 0
-    windows = np.flatnonzero(~reported & (p_value < notable))
-    for rows in np.split(windows, np.flatnonzero(np.diff(pair[windows])) + 1):
+    notable = np.flatnonzero(~reported & (p_value < _NOTABLE))
+    for rows in np.split(notable, np.flatnonzero(np.diff(pair[notable])) + 1):
         if len(rows):
             own = slice(*pairs.indptr[pair[rows[0]] :][:2])
             authors = pairs.data[own].real + pairs.data[own].imag
@@ -122,11 +143,12 @@ def _telling_windows(geography: Geography, found: Scan, rows: Nodes, frame: Floa
     return rows[geography.zones.straddles(found.zone[rows], frame)]
 
 
-@lru_cache(maxsize=4)
-def _membership(geography: Geography) -> sparse.csr_array:
+@lru_cache(maxsize=8)
+def _membership(geography: Geography, windows: bool) -> sparse.csr_array:
     """[leaves, zones]. "Somewhere in Texas" is no place to move to, and so no zone."""
     is_zone = np.ones(geography.zones.count, complex)
     is_zone[geography.tree.exact_count : geography.tree.leaf_count] = 0
+    is_zone[geography.zones.region_count :] = windows
     return sparse.csr_array(geography.zones.membership @ sparse.diags_array(is_zone))
 
 

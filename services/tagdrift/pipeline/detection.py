@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from tagdrift.movement import Counts, Thresholds
+from tagdrift.movement.onset import may_break_out
 from tagdrift.movement.scan import scan
 from tagdrift.movement.verdict import read
 from tagdrift.pipeline.alert import Count
@@ -62,9 +63,10 @@ class _Batch:
     def movements(self, scores: list[Score] | None) -> list[Finding]:
         """Adds every pair's verdict to `scores`, if that is given."""
         rows = np.flatnonzero(self._was_large & self._is_large)
-        # Where no verdict is kept, a window matters only if it may alert.
-        notable = 0.5 if scores is not None else self._loosest.alpha
-        found = scan(self._archive.geography, self._before[rows], self._after[rows], notable)
+        # Yesterday's pair of a hashtag or group is reported in full, whatever it did.
+        in_full = [scores is not None and self._topics[row].hashtag is not None for row in rows]
+        least_change = np.where(in_full, 0, self._judge.rules.min_shift)
+        found = scan(self._archive.geography, self._before[rows], self._after[rows], least_change)
         bounds = found.pair.searchsorted(np.arange(len(rows) + 1)).tolist()
         suspects = set(found.pair[self._loosest.passed(found) & self._judge.rose(found)].tolist())
         findings = []
@@ -84,9 +86,10 @@ class _Batch:
         return findings
 
     def onsets(self) -> list[Finding]:
-        """Few topics multiply from one window to the next, so only those are scanned."""
+        """Of the topics that were too small to compare."""
         rows = np.flatnonzero(~self._was_large & self._is_large)
-        rows = rows[self._judge.may_break_out(*self._sizes[:, rows])]
+        frames = self._before[rows], self._after[rows]
+        rows = rows[may_break_out(self._archive.geography, *frames, self._basis.duration)]
         return list(filter(None, (self._judge.onset(self._comparison(row)) for row in rows)))
 
     @cached_property

@@ -59,7 +59,7 @@ def is_within(tree: Tree, finding: Finding, places: Sequence[Changed]) -> bool:
 def is_drift(finding: Finding, earlier: Sequence[Sighting]) -> bool:
     """A change over several days is no drift if one of these findings in between accounts for it."""
     since = finding.basis.before[0].day
-    return not any(seen.period.is_day and seen.period.day > since for seen in earlier)
+    return not any(seen.period.day > since for seen in earlier)
 
 
 def review(archive: Archive, rules: Rules, finding: Finding, own: Sequence[Sighting]) -> Review:

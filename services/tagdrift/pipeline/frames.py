@@ -54,14 +54,15 @@ class Frames:
     def sizes(self) -> NDArray[np.int64]:
         return np.add.reduceat(self.count, self._firsts, dtype=np.int64)
 
-    def topic(self, row: int) -> Topic:
-        start, stop = self._name_ends[row : row + 2].tolist()
-        return Topic(KINDS[kinds_of(self.keys[row])], self.names[start + 1 : stop].decode())
-
     def topics(self, min_count: int = 1) -> Iterator[tuple[int, Topic]]:
         """The row and topic of each named frame of that size or more."""
-        for row in np.flatnonzero(self.sizes >= min_count).tolist():
-            if (topic := self.topic(row)).name or topic.kind == "stream":
+        rows = np.flatnonzero(self.sizes >= min_count)
+        if not len(rows):
+            return
+        columns = rows, kinds_of(self.keys[rows]), self._name_ends[rows], self._name_ends[rows + 1]
+        for row, kind, start, stop in zip(*(column.tolist() for column in columns), strict=True):
+            topic = Topic(KINDS[kind], self.names[start + 1 : stop].decode())
+            if topic.name or topic.kind == "stream":
                 yield row, topic
 
     def __getitem__(self, key: int) -> Frame:

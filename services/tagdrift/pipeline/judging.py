@@ -98,10 +98,6 @@ class Judge:
             return None
         return self._finding(self._stream, self._shift.verdict())
 
-    def may_break_out(self, before: Counts, after: Counts) -> NDArray[np.bool_]:
-        """By the sizes of the two frames alone."""
-        return after >= onset.LEAST_RISE / 2 * before * self._basis.duration
-
     def onset(self, comparison: Comparison) -> Finding | None:
         topic, after, usual = comparison.topic, comparison.after, self._usual_stream
         if usual.sum() < self.rules.min_count:

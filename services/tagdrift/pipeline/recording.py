@@ -38,7 +38,7 @@ def make_record(
         counts = np.bincount(kinds_of(frames.keys[rows]), minlength=len(KINDS))
         record.topics = (counts + record.topics).tolist()
         if period.is_day:
-            large |= {int(frames.keys[row]): frames.topic(row) for row in rows.tolist()}
+            large |= {topic.key: topic for _, topic in frames.topics(rules.min_count)}
     if rules.watch:
         record.topics = [
             min(count, len(rules.watch) + len(rules.groups)) for count in record.topics

@@ -4,6 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
+import numpy as np
+
+from tagdrift.movement import Changed
 from tagdrift.pipeline import episodes
 from tagdrift.pipeline.archive import Archive
 from tagdrift.pipeline.calendar import Period
@@ -76,16 +79,16 @@ class Stories:
         return [lead for lead in leads if lead.review.reason == "moved"], sightings + self._dropped
 
     def _one_each(self, findings: Sequence[Finding]) -> list[Finding]:
-        """Each topic's surest finding; hashtags first, then the stream, then words."""
-        surest: dict[Topic, Finding] = {}
+        """Each topic's largest finding; hashtags first, then the stream, then words."""
+        largest: dict[Topic, Finding] = {}
         for finding in sorted(findings, key=_rank):
             earlier = self._own[finding.topic] + self._own[STREAM]
             if finding.basis.span != "drift" or episodes.is_drift(finding, earlier):
-                surest.setdefault(finding.topic, finding)
-        for topic, finding in surest.items():
+                largest.setdefault(finding.topic, finding)
+        for topic, finding in largest.items():
             own = self._own[topic]
             self._reviews[topic] = episodes.review(self._archive, self._rules, finding, own)
-        return list(surest.values())
+        return list(largest.values())
 
     def _leads(self, findings: list[Finding]) -> list[Lead]:
         stream = next((finding for finding in findings if finding.topic == STREAM), None)
@@ -178,6 +181,9 @@ class Stories:
         return (topic == STREAM and finding.follows_stream) or self._together(finding, topic)
 
     def _same_place(self, first: Finding, second: Finding) -> bool:
+        if not (first.changed.gained and second.changed.gained):
+            left = (Changed(finding.changed.lost, []).place(self._tree) for finding in (first, second))
+            return bool(first.changed.lost and second.changed.lost and np.logical_and(*left).any())
         return is_within(self._tree, first, [second.changed]) or is_within(
             self._tree, second, [first.changed]
         )
@@ -207,8 +213,8 @@ def recent(earlier: Sequence[Sighting], period: Period) -> list[Sighting]:
 
 def _rank(finding: Finding) -> tuple[object, ...]:
     topic, basis = finding.topic, finding.basis
-    is_drift = basis.span == "drift"
-    return _ORDER[topic.kind], is_drift, finding.p_value, -finding.shift, topic, basis.before
+    moved = finding.shift * finding.frames[1].size
+    return _ORDER[topic.kind], basis.span == "drift", -moved, topic, basis.before
 
 
 def _is_all_of(finding: Finding, stream: Finding) -> bool:

@@ -1,7 +1,7 @@
 """What is counted: a hashtag, a word, a group, or the whole stream."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -27,7 +27,7 @@ class Topic(Struct, frozen=True, order=True, gc=False):
 
     @property
     def key(self) -> int:
-        return int(keys_of(self.kind, [self.name])[0])
+        return _key(self.kind, xxh3_64_intdigest(self.name.encode()))
 
     @property
     def shard(self) -> int:
@@ -48,7 +48,11 @@ STREAM = Topic("stream", "")
 
 def keys_of(kind: Kind, names: Iterable[str]) -> Keys:
     hashes = np.fromiter(map(xxh3_64_intdigest, map(str.encode, names)), np.uint64)
-    return hashes >> _KIND_BITS << _KIND_BITS | KINDS.index(kind)
+    return _key(kind, hashes)
+
+
+def _key(kind: Kind, hashed: Any) -> Any:
+    return hashed >> _KIND_BITS << _KIND_BITS | KINDS.index(kind)
 
 
 def kinds_of(keys: Keys) -> NDArray[np.intp]:

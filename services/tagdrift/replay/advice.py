@@ -5,7 +5,7 @@ from typing import Any
 
 from tagdrift.movement.sentence import join
 from tagdrift.pipeline import Archive
-from tagdrift.pipeline.topic import KINDS, Topic
+from tagdrift.pipeline.topic import KINDS, STREAM
 from tagdrift.settings.rules import Rules
 
 _MANY_ABROAD = 0.25  # of the posts that could be placed
@@ -67,11 +67,7 @@ def _too_small(archive: Archive, rules: Rules, totals: dict[str, Any]) -> str:
     days = archive.days()
     if len(days) < 2:
         return "The posts span one day. Days are compared with earlier ones, so add more of them."
-    largest: list[tuple[int, Topic]] = []
-    for frames in map(archive.frames, days):
-        if len(frames.keys):
-            largest.append((int(frames.sizes.max()), frames.topic(int(frames.sizes.argmax()))))
-    size = max(largest, default=(0,))[0]
+    size = max(archive.frame(STREAM, day).size for day in days)
     if size >= rules.min_count:
         return (
             f"No topic reached --min-count {rules.min_count} in hours that two days in a row both"
