@@ -17,6 +17,7 @@ from tests.servers.process import wait_until
 from tests.streams import BOSTON, TULSA, crowd, day, save
 
 COMMAND = [sys.executable, "-m", "tagdrift"]
+DAY = (9, 33)  # hours of UTC
 MOVED = "#storm moved from Tulsa, OK to Boston, MA; activity was steady"
 
 
@@ -27,7 +28,9 @@ def run(folder, *arguments, **options):
 
 @pytest.fixture
 def posts(tmp_path):
-    return save(tmp_path / "posts.jsonl", crowd(0, TULSA, 48) + crowd(1, BOSTON, 48))
+    return save(
+        tmp_path / "posts.jsonl", crowd(0, TULSA, 48, hours=DAY) + crowd(1, BOSTON, 48, hours=DAY)
+    )
 
 
 def test_a_replay_prints_its_alerts_and_serves_the_backtests(tmp_path, posts):
@@ -35,6 +38,11 @@ def test_a_replay_prints_its_alerts_and_serves_the_backtests(tmp_path, posts):
     assert MOVED in run(tmp_path, "compare", "out", "#storm", day(0), day(1)).stdout
     rows = run(tmp_path, "sweep", "out", "--min-count", "30,50").stdout.splitlines()[-2:]
     assert [row.split()[2:4] for row in rows] == [["30", "1"], ["50", "0"]]
+
+
+def test_a_replay_with_no_alerts_says_what_would_help(tmp_path, posts):
+    printed = run(tmp_path, "replay", posts, "--min-count", 50).stdout
+    assert "No alerts." in printed and "the largest day has 48" in printed
 
 
 def test_a_new_replay_leaves_no_plot_of_the_old_one(tmp_path, posts):
@@ -85,7 +93,7 @@ def running(tmp_path, long_archive):
 
 
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_replay_that_is_stopped_leaves_no_process_and_no_file(tmp_path, running, send, number):
     send(running.pid, number)
     assert "Traceback" not in running.communicate(timeout=20)[1]
@@ -140,7 +148,7 @@ def test_a_terminal_is_shown_the_progress(tmp_path, posts):
             while more := os.read(screen, 4096):
                 shown += more
     os.close(screen)
-    assert b"Reading" in shown and b"Scoring" in shown and b"100%" in shown
+    assert b"Reading" in shown and b"Testing" in shown and b"100%" in shown
 
 
 def test_the_demo_says_that_it_is_simulated_and_writes_its_report(tmp_path):
@@ -148,5 +156,8 @@ def test_the_demo_says_that_it_is_simulated_and_writes_its_report(tmp_path):
     out = tmp_path / "out" / "demo"
     alerts = [json.loads(line) for line in (out / "alerts.jsonl").read_bytes().splitlines()]
     assert "simulated" in printed.splitlines()[0]
-    assert len(alerts) > 20 and all(alert["text"] in printed for alert in alerts)
+    told = {alert["story"] for alert in alerts if alert["text"] in printed}
+    assert len(alerts) > 20 and told == {alert["story"] for alert in alerts}
+    shown = {(alert["topic"]["kind"], alert["kind"], alert["span"]) for alert in alerts}
+    assert {"word", "onset", "drift", "hours"} <= set().union(*shown)
     assert 1e6 < (out / "report.html").stat().st_size < 5e6

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from benchmarks.trust import DEFAULTS, maps
+from benchmarks.trust import DEFAULTS, US, maps
 from tagdrift.geo import tree
-from tagdrift.movement import flows, judge
+from tagdrift.movement import changed_regions, flows, judge
 
 
 def area(region_id):
@@ -19,5 +19,8 @@ def spread_over(authors):
     return np.diff(np.rint(expected.cumsum()), prepend=0).astype(np.int64)
 
 
-def flows_of(before, after):
-    return flows(before, after, judge(before, after, **DEFAULTS))
+def flows_of(before, after, verdict=None):
+    verdict = verdict or judge(US, before, after, DEFAULTS)
+    frames = verdict.frames or (before, after)
+    changed = changed_regions(US, *frames, verdict)
+    return flows(US, *frames, changed.gained + changed.lost)

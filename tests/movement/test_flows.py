@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks import trust
 from tagdrift.geo import ELSEWHERE, tree
-from tagdrift.movement import flows, judge
+from tagdrift.movement import Thresholds, judge
 from tests.movement.places import flows_of, spread_over
 
 
@@ -59,8 +59,8 @@ def test_every_alert_has_flows_from_losers_to_gainers_in_disjoint_regions():
         before, after = (
             trust.draw(m, random.choice([12, 60, 900]), random) for m in (first, second)
         )
-        verdict = judge(before, after, alpha=0.3, min_shift=0.02)
-        found = flows(before, after, verdict)
+        verdict = judge(trust.US, before, after, Thresholds(alpha=0.3, min_shift=0.02))
+        found = flows_of(before, after, verdict)
         alerts += verdict.moved
         assert found or not verdict.moved
         assert [f.share for f in found] == sorted((f.share for f in found), reverse=True)

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.stats import hypergeom
 
 from benchmarks import trust
-from benchmarks.trust import maps
-from tagdrift.geo import load_geography, tree
-from tagdrift.movement.scan import scan, split_log_p
+from benchmarks.trust import US, maps
+from tagdrift.geo import tree
+from tagdrift.movement.scan import scan, scan_pair, split_log_p
 from tests.movement.places import spread_over
 
 
@@ -28,16 +29,14 @@ def test_the_tail_is_a_close_upper_bound_on_the_exact_hypergeometric():
 
 def test_a_zones_total_is_the_sum_of_its_counties():
     frame = np.random.default_rng(1).integers(0, 50, tree().leaf_count)
-    totals = load_geography().zones.totals(frame)
-    assert [
-        frame[load_geography().zones.leaves(zone)].sum() for zone in range(len(totals))
-    ] == totals.tolist()
+    totals = US.zones.totals(frame)
+    assert [frame[US.zones.leaves(zone)].sum() for zone in range(len(totals))] == totals.tolist()
 
 
 def test_swapping_the_days_only_changes_the_sign():
     random = np.random.default_rng(1)
     before, after = (trust.draw(usual, 200, random) for usual, _ in trust.homes(2, random))
-    forward, backward = scan(before, after), scan(after, before)
+    forward, backward = scan_pair(US, before, after), scan_pair(US, after, before)
     assert forward.zone.tolist() == backward.zone.tolist()
     assert forward.p_value == pytest.approx(backward.p_value)
     assert forward.change == pytest.approx(-backward.change)
@@ -46,7 +45,7 @@ def test_swapping_the_days_only_changes_the_sign():
 def test_p_values_are_no_smaller_than_chance_allows():
     random = np.random.default_rng(1)
     least = [
-        scan(*(trust.draw(usual, 500, random) for _ in "ab")).p_value.min(initial=1)
+        scan_pair(US, *(trust.draw(usual, 500, random) for _ in "ab")).p_value.min(initial=1)
         for usual, _ in trust.homes(900, random)
     ]
     assert 0.01 < np.mean(np.less(least, 0.1)) <= 0.1
@@ -64,12 +63,35 @@ def test_a_window_within_one_state_is_left_to_its_regions():
     north = tree().lonlat[west, 1] > 38.5
     before, after = spread_over({}), spread_over({})
     before[west[north]] = after[west[~north]] = 2
-    assert scan(before, after).p_value.min(initial=1) > 0.05
+    assert scan_pair(US, before, after).p_value.min(initial=1) > 0.05
 
 
 def test_a_window_across_a_state_line_is_tested():
     four_states = maps.around(np.array([-94.6, 36.8]), 80)
     arrivals = trust.draw(four_states, 120, np.random.default_rng(1))
     usual = spread_over({"MO": 75, "AR": 75, "OK": 75, "KS": 75})
-    found = scan(usual, usual + arrivals)
-    assert found.zone[found.own_log_p.argmin()] >= load_geography().zones.region_count
+    found = scan_pair(US, usual, usual + arrivals)
+    assert found.zone[found.own_log_p.argmin()] >= US.zones.region_count
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_batch_gives_what_its_pairs_give_one_at_a_time(seed):
+    random = np.random.default_rng(seed)
+    homes = [usual for usual, _ in trust.homes(30, random)]
+    pairs = []
+    for first, second in random.choice(homes, (200, 2)):
+        second = maps.mix(first, second, random.choice([0, 0.2, 1]))
+        sizes = random.choice([0, 1, 30, 300, 30_000], 2)
+        pairs.append(
+            [trust.draw(*frame, random) for frame in zip((first, second), sizes, strict=True)]
+        )
+    batch = scan(US, *map(sparse.csr_array, np.swapaxes(pairs, 0, 1)))
+    for number, pair in enumerate(pairs):
+        own, alone = batch.take(batch.pair == number), scan_pair(US, *pair)
+        assert np.array_equal(own[1:], alone[1:])
+    assert len(set(batch.pair[batch.p_value < 0.001].tolist())) > 20
+
+
+def test_an_empty_batch_has_no_zones():
+    nothing = sparse.csr_array((0, tree().leaf_count))
+    assert len(scan(US, nothing, nothing).zone) == 0

@@ -1,12 +1,18 @@
+import numpy as np
 import pytest
 
-from tagdrift.movement import sentence
+from benchmarks import trust
+from benchmarks.trust import DEFAULTS, US
+from tagdrift.geo import ELSEWHERE
+from tagdrift.movement import judge
+from tagdrift.movement.sentence import activity_words, movement_words
 from tests.movement.places import flows_of, spread_over
+from tests.replay.sentences import check_sentence
 
 
 def said(before, after):
     before, after = spread_over(before), spread_over(after)
-    return sentence("#tag", before, after, flows_of(before, after)).removeprefix("#tag ")
+    return movement_words(US, before, after, flows_of(before, after))
 
 
 @pytest.mark.parametrize(
@@ -28,7 +34,7 @@ def said(before, after):
     ],
 )
 def test_each_shape_of_movement_has_its_own_words(before, after, expected):
-    assert said(before, after).partition(";")[0] == expected
+    assert said(before, after) == expected
 
 
 @pytest.mark.parametrize(
@@ -41,8 +47,45 @@ def test_each_shape_of_movement_has_its_own_words(before, after, expected):
         (9990, "rose 10-fold"),
         (250_000, "rose 250-fold"),
         (1, "fell 99%"),
-        (0, "went from 1,000 to 0"),
+        (0, "stopped"),
     ],
 )
 def test_the_change_in_activity_ends_the_sentence(after, expected):
-    assert said({"DC": 1000}, {"DC": after}).endswith(f"; activity {expected}")
+    assert activity_words(1000, after) == expected
+
+
+def test_nothing_moves_to_a_place_that_lost_authors():
+    text = said({"san-francisco-ca": 900, "napa-ca": 82}, {"san-francisco-ca": 20, "napa-ca": 11})
+    assert text == "faded in San Francisco-Oakland, CA, and held on best in Napa, CA"
+
+
+@pytest.fixture(scope="module")
+def moves():
+    """Pairs that alert, between mixtures of three usual maps, which grow or shrink tenfold."""
+    random, found = np.random.default_rng(1), []
+    homes = np.array([usual for usual, _ in trust.homes(60, random)])
+    for _ in range(400):
+        parts = random.choice(homes, 3)
+        before, after = (
+            trust.draw(weights @ parts, random.choice([40, 100, 400]), random)
+            for weights in random.dirichlet([0.5] * 3, 2)
+        )
+        if (verdict := judge(US, before, after, DEFAULTS)).moved:
+            flows = flows_of(before, after, verdict)
+            found.append((movement_words(US, before, after, flows), before, after, flows))
+    assert len(found) > 200
+    return found
+
+
+def test_every_sentence_is_true_of_its_counts_and_flows(moves):
+    for move in moves:
+        check_sentence(US, *move)
+
+
+def test_the_largest_loser_is_never_elsewhere(moves):
+    tree = US.tree
+    for text, before, after, flows in moves:
+        loss = np.bincount(tree.area_of, before / before.sum() - after / after.sum())
+        sources = [tree.index[flow.from_.id] for flow in flows if flow.from_ != ELSEWHERE]
+        named = [leaf for node in sources for leaf in tree.leaves(node)]
+        assert loss.max() < 0.25 or loss.argmax() in tree.area_of[named], text

@@ -3,10 +3,12 @@ import numpy as np
 import pytest
 
 from benchmarks import trust
-from benchmarks.trust import DEFAULTS, maps
+from benchmarks.trust import DEFAULTS, US, maps
 from tagdrift.geo import tree
-from tagdrift.movement import StreamShift, flows, judge, sentence, stream_shift
-from tests.movement.places import area
+from tagdrift.movement import StreamShift, judge, stream_shift
+from tagdrift.movement.sentence import movement_words
+from tagdrift.movement.thinning import by_leaf
+from tests.movement.places import area, flows_of
 
 
 def day(factor, hashtags=30, *, reaches=("nationwide",), wobble=0.0, seed=1):
@@ -29,9 +31,17 @@ def mover(city, factor=1, authors=600):
     return random.poisson(authors * usual), random.poisson(authors * moved * factor)
 
 
+def shift_of(pairs):
+    return stream_shift(US, pairs, DEFAULTS.min_shift)
+
+
+def judged(pair, stream):
+    return judge(US, *pair, DEFAULTS, stream and by_leaf(US, stream.factors))
+
+
 def reasons(pairs):
-    stream = stream_shift(pairs, **DEFAULTS)
-    return [judge(*pair, **DEFAULTS, stream=stream).reason for pair in pairs]
+    stream = shift_of(pairs)
+    return [judged(pair, stream).reason for pair in pairs]
 
 
 @pytest.mark.parametrize("backwards", [False, True])
@@ -54,10 +64,10 @@ def test_a_filter_that_changes_every_place_differently_is_one_shift():
 def test_the_stream_alert_names_the_outage():
     pairs = day(scaled("west", 0))
     before, after = np.sum(pairs, axis=0)
-    stream = stream_shift(pairs, **DEFAULTS)
+    stream = shift_of(pairs)
     assert stream.shift == pytest.approx(0.24, abs=0.02)
-    said = sentence("The whole stream", before, after, flows(before, after, stream.verdict()))
-    assert said.startswith("The whole stream faded in the West; activity fell 2")
+    said = movement_words(US, before, after, flows_of(before, after, stream.verdict()))
+    assert said == "faded in the West"
     assert msgspec.msgpack.decode(msgspec.msgpack.encode(stream), type=StreamShift) == stream
 
 
@@ -65,10 +75,10 @@ def test_the_stream_alert_names_the_outage():
 def test_a_move_beyond_the_shift_alerts_with_flows_net_of_it(authors):
     outage = scaled("west", 0)
     pair = mover("tulsa-ok", outage, authors)
-    stream = stream_shift([*day(outage), pair], **DEFAULTS)
-    verdict = judge(*pair, **DEFAULTS, stream=stream)
+    stream = shift_of([*day(outage), pair])
+    verdict = judged(pair, stream)
     assert verdict.moved
-    assert [(f.from_.id, f.to.id) for f in flows(*pair, verdict)] == [("elsewhere", "tulsa-ok")]
+    assert [(f.from_.id, f.to.id) for f in flows_of(*pair, verdict)] == [("elsewhere", "tulsa-ok")]
 
 
 def test_a_move_inside_the_only_region_left_still_alerts():
@@ -77,8 +87,8 @@ def test_a_move_inside_the_only_region_left_still_alerts():
 
 
 def test_it_takes_twenty_hashtags():
-    assert stream_shift(day(scaled("west", 0), 19), **DEFAULTS) is None
-    assert stream_shift(day(scaled("west", 0), 20), **DEFAULTS)
+    assert shift_of(day(scaled("west", 0), 19)) is None
+    assert shift_of(day(scaled("west", 0), 20))
 
 
 @pytest.mark.parametrize("together", [3, 12])
@@ -88,17 +98,17 @@ def test_a_minority_moving_alike_is_not_the_stream(together):
 
 
 def test_one_huge_hashtag_is_not_the_stream():
-    assert stream_shift([*day(1), mover("tulsa-ok", authors=10**6)], **DEFAULTS) is None
+    assert shift_of([*day(1), mover("tulsa-ok", authors=10**6)]) is None
 
 
 @pytest.mark.parametrize("wobble", [0, 0.2])
 def test_an_ordinary_day_has_no_shift(wobble):
     for seed in range(20):
         pairs = day(1.5, reaches=("nationwide", "regional"), wobble=wobble, seed=seed)
-        assert stream_shift(pairs, **DEFAULTS) is None
+        assert shift_of(pairs) is None
 
 
 def test_the_order_of_the_hashtags_does_not_matter():
     pairs = day(scaled("south", 0.4))
-    forward, backward = (stream_shift(p, **DEFAULTS).factors for p in (pairs, pairs[::-1]))
+    forward, backward = (shift_of(p).factors for p in (pairs, pairs[::-1]))
     assert np.array(forward) == pytest.approx(np.array(backward), rel=1e-4)

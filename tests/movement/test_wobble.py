@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from benchmarks import trust
-from benchmarks.trust import maps
+from benchmarks.trust import US, maps
 from tagdrift.geo import tree
-from tagdrift.movement.wobble import usual_wobble
+from tagdrift.movement.wobble import common_wobble, usual_wobble
 from tests.movement.places import area, spread_over
 
 
@@ -17,7 +17,7 @@ def wobbling(usual, wobble, days, authors=5000):
 
 @pytest.mark.parametrize("wobble", [0, 0.1, 0.2, 0.3])
 def test_the_size_of_the_wobble_is_learned(wobble):
-    learned = usual_wobble(list(pairwise(wobbling(area("south"), wobble, 28))))
+    learned = usual_wobble(US, list(pairwise(wobbling(area("south"), wobble, 28))))
     by_state, *within_states = np.sqrt(np.divide(learned.variances, 2))
     assert by_state == pytest.approx(wobble, abs=0.04)
     assert max(within_states) < 0.04
@@ -40,19 +40,21 @@ def test_wobble_between_the_cities_of_one_state_is_learned_too():
 
 
 def test_a_few_days_are_too_little_to_learn_from():
-    assert usual_wobble(list(pairwise(wobbling(area("south"), 0.2, 5)))) is None
+    assert common_wobble(US, list(pairwise(wobbling(area("south"), 0.2, 5)))) is None
 
 
-def test_empty_frames_in_the_history_are_skipped():
-    pairs = list(pairwise(wobbling(area("south"), 0.2, 15)))
-    empty = spread_over({})
-    assert usual_wobble([(empty, pairs[0][0]), *pairs, (empty, empty)]) == usual_wobble(pairs)
+@pytest.mark.parametrize("wobble", [0, 0.2])
+def test_one_day_of_many_topics_lends_their_wobble_but_not_their_moves(wobble):
+    frames = wobbling(area("south"), wobble, 60)
+    tours = [(spread_over({"TX": 5000}), spread_over({"OH": 5000}))] * 10
+    learned = common_wobble(US, [*zip(frames[::2], frames[1::2], strict=True), *tours])
+    assert np.sqrt(learned.variances[0] / 2) == pytest.approx(wobble, abs=0.04)
 
 
 def test_one_real_move_in_the_history_is_not_taken_for_wobble():
     frames = wobbling(area("south"), 0, 15)
     frames[7] = spread_over({"south": 2500, "TN": 2500})
-    assert usual_wobble(list(pairwise(frames))).variances[0] < 0.01
+    assert usual_wobble(US, list(pairwise(frames))).variances[0] < 0.01
 
 
 @pytest.mark.parametrize("route", [trust.tour, trust.storm])

@@ -59,3 +59,34 @@ def test_two_days_held_at_the_same_times_are_compared_whole(tmp_path, hours):
     posts = crowd(0, TULSA, 100, hours=hours) + crowd(1, BIRMINGHAM, 100, hours=hours)
     [alert] = replay(tmp_path, posts).alerts
     assert (alert.count.before, alert.count.after) == (100, 100)
+
+
+EVERYTHING = {"topics": ["hashtags", "words", "stream"], "spans": ["day", "drift"]}
+
+
+@pytest.mark.parametrize("strays", [[-7], [-1], [-40, -7, -6, -5], [9]])
+@pytest.mark.parametrize(
+    "held",
+    [
+        [(0, 15.5, 24), (1, 0, 24)],
+        [(0, 0, 24), (1, 0, 24), (2, 0, 16.5)],
+        [(0, 0, 24), (1, 0, 3), (1, 15, 24), (2, 0, 24)],
+        [(0, 0, 16), (1, 0, 24), (2, 0, 24)],
+    ],
+    ids=["late-start", "early-end", "outage", "outage-on-the-first-day"],
+)
+def test_stray_posts_do_not_turn_off_the_care_for_partial_days(tmp_path, held, strays):
+    posts = [post for number, *hours in held for post in usual(number, hours, size=300)]
+    posts += [tweet(number, 12, TULSA) for number in strays]
+    done = replay(tmp_path, posts, **EVERYTHING)
+    assert done.totals["pairs"] and [alert.text for alert in done.alerts] == []
+
+
+def test_frames_narrowed_to_common_hours_must_still_reach_the_minimum(tmp_path):
+    posts = crowd(0, TULSA, 192) + crowd(1, BIRMINGHAM, 16, hours=(0, 2))
+    posts += crowd(0, BOSTON, 720, "#other") + crowd(1, BOSTON, 60, "#other", hours=(0, 2))
+    for spans in (["day"], ["day", "hours", "drift"]):
+        done = replay(tmp_path, posts, spans=spans)
+        assert (done.totals["pairs"], done.alerts) == (1, [])
+    [alert] = replay(tmp_path, posts, min_count=16).alerts
+    assert (alert.count.before, alert.count.after, alert.hours) == (16, 16, [0, 1])

@@ -1,22 +1,22 @@
 import json
 import random
 from collections import Counter, defaultdict
-from datetime import datetime
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
 
 from tagdrift import api
-from tagdrift.pipeline import Archive, Calendar, Packer, fold_day, folding, layout
+from tagdrift.pipeline import Calendar, Period, Topic, runs
 from tagdrift.posts import decode_records
 from tagdrift.settings.rules import Rules
-from tagdrift.store.embedded import EmbeddedStore
+from tests.pipeline.stepping import Stepper
 from tests.streams import BOSTON, FIPS, SEATTLE, TULSA, crowd, day, save, tweet
 
 
 def frames(tmp_path, records, **settings):
-    return api.frames(save(tmp_path / "posts.jsonl", records), **settings)
+    return api.frames(save(tmp_path / "posts.jsonl", records), day_start=0, **settings)
 
 
 def batch(records):
@@ -85,11 +85,12 @@ def test_a_keyword_matches_whole_words_literally(tmp_path, text, matches):
 @pytest.mark.parametrize(
     "zone", ["America/Chicago", "Asia/Kathmandu", "Australia/Lord_Howe", "America/Sao_Paulo"]
 )
-def test_the_calendar_agrees_with_datetime_across_clock_changes(zone):
+@pytest.mark.parametrize("day_start", [0, 4.5])
+def test_the_calendar_agrees_with_datetime_across_clock_changes(zone, day_start):
     times_ms = np.random.default_rng(1).integers(1_500_000_000_000, 1_540_000_000_000, 5000)
-    calendar = Calendar(zone)
+    calendar = Calendar(Rules(timezone=zone, day_start=day_start), 9)
     for time_ms, ordinal, minute in zip(times_ms.tolist(), *calendar.split(times_ms), strict=True):
-        local = datetime.fromtimestamp(time_ms // 1000, ZoneInfo(zone))
+        local = datetime.fromtimestamp(time_ms // 1000, ZoneInfo(zone)) - timedelta(hours=day_start)
         assert (ordinal, minute) == (local.toordinal(), local.hour * 60 + local.minute)
         assert calendar.start_ms(local.date()) <= time_ms < calendar.end_ms(local.date())
 
@@ -116,13 +117,11 @@ def test_frames_follow_the_rule_whatever_the_order_batching_and_copies(tmp_path,
     assert frames(tmp_path, posts) == expected
 
     def closed(name, batches):
-        store = EmbeddedStore(tmp_path / name, tmp_path / f"{name}-spill")
-        packer = Packer(Rules())
+        stepper = Stepper(tmp_path / name, day_start=0, spans=["day"])
         for records in batches:
-            store.append(packer.pack(batch(records)).writes)
-        fold_day(store, day(0), Rules(), {})
-        names = [n.format(s) for n in (layout.FRAMES, layout.TAIL) for s in range(layout.SHARDS)]
-        return [store.get(day(0), name) for name in names], Archive(store).tally(day(0)).duplicates
+            stepper.store.append(stepper.packer.pack(batch(records)).writes)
+        stepper.close()
+        return stepper.archive.frames(day(0)).to_bytes(), stepper.archive.tally(day(0)).duplicates
 
     shuffled = rng.sample(posts + posts[:100], 700)
     whole, no_copies = closed("whole", [posts])
@@ -130,17 +129,18 @@ def test_frames_follow_the_rule_whatever_the_order_batching_and_copies(tmp_path,
     assert (pieces, no_copies, copies) == (whole, 0, 100)
 
 
-def test_authors_whose_hashes_nearly_meet_stay_apart():
-    author = np.array([8, 9, 8, 9] * 10, np.uint64)
-    ordered = author[folding._order_by(np.full(40, 5, np.uint64), author)]
-    assert ordered.tolist() == [8] * 20 + [9] * 20
+@pytest.mark.parametrize("bits", [1, 20, 21, 22, 62])
+def test_rows_sort_alike_whether_or_not_they_fit_in_one_number(bits):
+    columns = (1 << bits) - 1 - np.random.default_rng(1).integers(2, size=(3, 50))
+    assert np.transpose(runs.sort(*columns)).tolist() == sorted(columns.T.tolist())
 
 
 def test_an_open_frame_can_be_read_and_late_posts_stay_out(tmp_path):
-    store = EmbeddedStore(tmp_path / "frames", tmp_path / "spill")
+    stepper = Stepper(tmp_path, day_start=0)
     posts = crowd(0, TULSA, 2) + crowd(1, BOSTON, 5, "#storm #other") + crowd(1, None, 1)
-    packed = Packer(Rules()).pack(batch(posts), closed_through=day(0))
-    store.append(packed.writes)
-    assert (packed.late.tolist(), packed.methods.sum(), store.open_days()) == ([0, 1], 6, [day(1)])
-    assert Archive(store).open_frame("storm", day(1)).size == 5
-    assert Archive(store).open_frame("unused", day(1)).size == 0
+    packed = stepper.packer.pack(batch(posts), ended=Period(day(0)))
+    stepper.store.append(packed.writes)
+    assert (packed.late.tolist(), packed.methods.sum()) == ([0, 1], 6)
+    assert stepper.store.open_days() == [day(1)]
+    assert stepper.archive.open_frame(Topic("hashtag", "storm"), day(1)).size == 5
+    assert stepper.archive.open_frame(Topic("hashtag", "unused"), day(1)).size == 0

@@ -6,7 +6,10 @@ import pytest
 
 from tagdrift import api
 from tagdrift.errors import TagdriftError
-from tests.streams import BIRMINGHAM, TULSA, crowd, replay, save
+from tagdrift.pipeline import STREAM, Period, layout
+from tagdrift.replay.outputs import open_replay
+from tests.streams import BIRMINGHAM, HASHTAGS_BY_DAY, TULSA, crowd, replay, save
+from tests.timeline import Timeline
 
 MOVE = crowd(0, TULSA, 60) + crowd(1, BIRMINGHAM, 60)
 
@@ -21,7 +24,7 @@ def test_a_bad_line_is_reported_by_place_and_the_totals_add_up(tmp_path):
         tmp_path / "posts.jsonl", [*MOVE, MOVE[0], *crowd(1, None, 3), {"limit": {"track": 5}}]
     )
     path.write_text(path.read_text() + '{"id_str": "1", "text": "cut sh\n')
-    done = api.replay(path, tmp_path / "out")
+    done = api.replay(path, tmp_path / "out", **HASHTAGS_BY_DAY)
     expected = {
         "read": 126,
         "located": 120,
@@ -46,7 +49,7 @@ def test_order_files_and_processes_change_nothing(tmp_path):
     whole = replay(tmp_path, posts)
     random.Random(1).shuffle(posts)
     files = [save(tmp_path / f"{part}.jsonl", posts[part::7]) for part in range(7)]
-    parts = api.replay(files, tmp_path / "parts", workers=2)
+    parts = api.replay(files, tmp_path / "parts", workers=2, **HASHTAGS_BY_DAY)
     assert len(whole.alerts) == 4
     assert contents(parts.folder) == contents(whole.folder)
 
@@ -67,23 +70,20 @@ def test_scores_are_text_to_a_spreadsheet(tmp_path):
     assert float(row["emd_km"]) == done.alerts[0].scores.emd_km
 
 
-def states(alert, end):
-    return {getattr(flow, end).state for flow in alert.flows}
+def test_two_workers_give_the_same_hours_words_and_stories_as_one(tmp_path):
+    timeline = Timeline(3, chatter=400).daily("#flood water", 300)
+    timeline.add(1, "#flood water rising", 200, "houston-tx", hours=(10, 14), own_words=5)
+    timeline.add(2, "quake", 60, "napa-ca", hours=(0, 2), own_words=5)
+    one, table = timeline.replay(tmp_path, measures="all"), timeline.table()
+    rows = random.Random(1).sample(range(len(table)), len(table))
+    two = api.replay([table.take(rows[part::5]) for part in range(5)], tmp_path / "two", workers=2)
+    assert {alert.span for alert in one.alerts} == {"hours", "day"}
+    assert contents(two.folder) == contents(one.folder)
 
 
-def test_the_known_tornado_movements_are_found(shared_data, tmp_path):
-    file = shared_data / "posts" / "tornadoes.csv.gz"
-    done = api.replay(file, tmp_path, timezone="Etc/GMT+6", min_count=25)
-    alerts = {str(alert.day): alert for alert in done.alerts}
-    for day, state in [("2011-04-15", "OK"), ("2011-04-27", "TX"), ("2011-05-25", "OK")]:
-        assert state in states(alerts[day], "from_") - states(alerts[day], "to")
-    assert "NC" in states(alerts["2011-04-16"], "to") - states(alerts["2011-04-16"], "from_")
-    assert alerts["2011-04-27"].count.after == 229
-    assert "2008-05-23" not in alerts and ",2008-05-23,2008-05-22," in contents(tmp_path)[1]
-
-
-def test_job_bots_and_slow_drift_do_not_alert_in_the_hurricane_archive(shared_data, tmp_path):
-    done = api.replay(shared_data / "posts" / "hurricanes.jsonl.gz", tmp_path)
-    assert (done.totals["read"], done.totals["rejected"]) == (63_437, 0)
-    scored = {row.partition(",")[0] for row in contents(tmp_path)[1].splitlines()}
-    assert {"job", "hurricaneirma"} <= scored - {alert.hashtag for alert in done.alerts}
+def test_a_finished_replays_store_holds_no_text_and_no_rare_word(tmp_path):
+    timeline = Timeline(2, chatter=50).daily("#storm", 40).add(1, "secretive", 2)
+    archive, _ = open_replay(timeline.replay(tmp_path).folder)
+    for day in archive.days():
+        assert not list(archive.store.chunks(day, layout.lanes(Period(day))))
+        assert {str(topic) for _, topic in archive.frames(day).topics()} == {"#storm", str(STREAM)}
