@@ -39,7 +39,7 @@ class Timeline:
         return self
 
     def add(self, number, text, size, where=None, *, hours=None, clock=None, **options):
-        """`size` posts within `hours`, or within `clock`, which is each author's own time of day."""
+        """`size` posts within `hours`, or within `clock`: each author's own time of day."""
         leaves = self._leaves(where or self.where, size)
         midnight = -self._tree.utc_offset_hours[leaves] - self._night
         if clock:

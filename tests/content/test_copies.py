@@ -12,7 +12,8 @@ def voices_of(texts, authors=None, places=None, *, link=False, anonymous=False):
     """A text is a list of numbers, each of which stands for a term."""
     count = len(texts)
     rows = np.repeat(np.arange(count), [len(text) for text in texts])
-    sketches = sketch(HASHES, np.concatenate(texts).astype(np.intp), rows, np.full(count, link))
+    words, is_term = np.concatenate(texts).astype(np.intp), np.ones(TERMS, bool)
+    sketches = sketch(HASHES, is_term, words, rows, np.full(count, link))
     authors = np.arange(count) if authors is None else np.array(authors)
     places = np.zeros(count, np.intp) if places is None else np.array(places)
     return voices(sketches, authors, places, np.full(count, anonymous))

@@ -12,7 +12,8 @@ from tagdrift.content.words import MAX_CHARACTERS, MAX_LETTERS, find_words
 
 
 def words_of(texts):
-    found, each = find_words(pa.array(texts, pa.string())), [[] for _ in texts]
+    (found, is_topic), each = find_words(pa.array(texts, pa.string())), [[] for _ in texts]
+    found = found.keeping(is_topic[found.numbers])
     assert found.rows.tolist() == sorted(found.rows)
     for number, row in zip(found.numbers, found.rows, strict=True):
         each[row].append(found.names[number])
@@ -56,7 +57,7 @@ def test_only_the_opening_of_a_long_post_is_read():
 
 
 def test_a_slice_of_a_column_counts_its_rows_from_its_own_start():
-    found = find_words(pa.array(["rain", "wind hail", "", "sleet"])[1:])
+    found, _ = find_words(pa.array(["rain", "wind hail", "", "sleet"])[1:])
     assert found.rows.tolist() == [0, 0, 2]
 
 

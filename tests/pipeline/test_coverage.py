@@ -47,9 +47,10 @@ def test_a_real_move_on_a_partial_day_is_found_on_the_hours_both_cover(tmp_path)
     assert (alert.hours, alert.count.before, alert.count.after) == (list(range(12)), 450, 450)
 
 
-def test_a_sparse_streams_quiet_hours_are_no_gap(tmp_path):
+@pytest.mark.parametrize("hours", [[(2, 6), (15, 22)], [(15, 22), (2, 6)]], ids=["early", "late"])
+def test_a_sparse_streams_quiet_hours_are_no_gap(tmp_path, hours):
     quiet = [tweet(number, 12, TULSA) for number in (*range(8), 10)]
-    outbreak = crowd(8, TULSA, 40, hours=(2, 6)) + crowd(9, BIRMINGHAM, 200, hours=(15, 22))
+    outbreak = crowd(8, TULSA, 40, hours=hours[0]) + crowd(9, BIRMINGHAM, 200, hours=hours[1])
     [alert] = replay(tmp_path, quiet + outbreak).alerts
     assert (alert.day, len(alert.hours), alert.count.before) == (day(9), 24, 40)
 

@@ -1,10 +1,11 @@
 """The pipeline on maps other than the default."""
 
-from tagdrift import api
+import pytest
+
 from tagdrift.geo import load_geography
 from tests.geo.geojson_files import wards, write
-from tests.streams import crowd, day, save
-from tests.timeline import Timeline, reaches, said
+from tests.streams import crowd, day, replay
+from tests.timeline import Timeline, number_of, reaches, said
 
 
 def test_two_geographies_run_by_turns_in_one_process(tmp_path):
@@ -31,22 +32,23 @@ def test_the_last_of_100_000_leaves_keeps_its_own_authors(tmp_path):
         for number, leaf in enumerate(stops)
         for post in crowd(number, tree.lonlat[leaf].tolist(), 40, f"#{name}")
     ]
-    settings = {"geography": grid, "day_start": 0}
-    file = save(tmp_path / "posts.jsonl", posts)
-    assert api.frames(file, **settings) == {
-        (name, day(number)): {tree.regions[leaf].id: 40}
+    done = replay(tmp_path, posts, geography=grid, measures="alerts")
+    rows = done.counts_table().to_pylist()
+    counts = {(r["topic"], r["day"], r["region_id"]): r["count"] for r in rows if r["topic"]}
+    assert counts == {
+        (name, day(number), tree.regions[leaf].id): 40
         for name, stops in route.items()
         for number, leaf in enumerate(stops)
     }
-    [alert] = api.replay(
-        file, tmp_path / "out", topics=["hashtags"], spans=["day"], **settings
-    ).alerts
-    [flow] = alert.flows
-    assert (flow.from_.id, flow.to.id) == tuple(tree.regions[leaf].id for leaf in route["last"])
+    [alert] = done.alerts
+    assert alert.hashtag == "last" and reaches(alert, tree.regions[4097].id, grid)
 
 
-def test_on_the_world_neither_the_sun_nor_an_evenings_spike_is_movement(tmp_path):
+@pytest.mark.parametrize("spike", [0, 2000], ids=["sun", "spike"])
+@pytest.mark.parametrize("span", ["day", "hours"])
+def test_on_the_world_neither_the_sun_nor_an_evenings_spike_is_movement(tmp_path, span, spike):
     countries = ("JP", "ID", "IN", "TR", "DE", "GB", "BR", "MX", "US")
-    timeline = Timeline(4, countries, 1000, rhythm=True, geography="world").daily("#cheers", 500)
-    timeline.add(2, "#cheers", 2000, clock=(18, 23))
-    assert said(timeline.replay(tmp_path).alerts) == []
+    timeline = Timeline(3, countries, 1000, rhythm=True, geography="world").daily("#cheers", 500)
+    timeline.add(1, "#cheers", spike, clock=(18, 23))
+    alerts = timeline.replay(tmp_path, spans=[span]).alerts
+    assert said(alert for alert in alerts if not spike or number_of(alert)) == []

@@ -47,7 +47,7 @@ def test_a_slow_drift_shows_between_days_and_ranges_far_apart(tmp_path, drift):
     assert not compare(done.folder, "storm", str(day(4)), str(day(5))).moved
     unsure = compare(done.folder, "storm", str(day(4)), str(day(7)))
     assert unsure.flows and not unsure.moved
-    assert unsure.text == "#storm showed no clear movement; activity was steady"
+    assert unsure.text == "#storm showed no clear movement over 3 days; activity was steady"
 
 
 @pytest.mark.parametrize(
