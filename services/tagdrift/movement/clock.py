@@ -1,13 +1,14 @@
 """Tells movement from the passing of the sun, and from topics that sweep a map with the clock."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tagdrift.geo import Geography
-from tagdrift.movement.counts import Counts, Floats
+from tagdrift.movement.counts import Counts, Floats, Nodes
 from tagdrift.movement.scan import Scan, split_log_p
 from tagdrift.movement.thinning import Pair
 
@@ -18,8 +19,10 @@ _RHYTHM = _RHYTHM / _RHYTHM.mean()
 LEAST_RISE = 1.5
 _QUIETEST = 0.6  # machines do not sleep, so the night is never trusted to be quieter than this
 _PEERS = 30  # authors enough to show what the clock does
+_FEWEST_PEERS = 3
+_ONE_CLOCK = 0.9
 _LEAST_LEAD = 2.0
-_LEAD_LOG_P = np.log(1e-4)
+_LEAD_LOG_P = np.log(1e-3)
 _HALF_THE_GLOBE_HOURS = 8
 
 
@@ -49,40 +52,64 @@ def has_common_night(geography: Geography) -> bool:
     return bool(east - west < _HALF_THE_GLOBE_HOURS)
 
 
-def outruns_its_clock(
-    geography: Geography,
-    frames: Pair,
-    found: Scan,
-    hours_ago: Callable[[int], Counts | None] = lambda hours: None,
-) -> NDArray[np.bool_]:
-    """Whether each zone changed by far more than its peers: the places on the nearest clocks.
+@dataclass(frozen=True)
+class Clocks:
+    """Checks that a zone changed by far more than its peers, the places on the nearest clocks.
 
-    `hours_ago` gives the second frame as it was some hours earlier, when eastern peers were at
-    the zone's time of day.
+    `usual` says where the topic's people are, and `hours_ago` gives its second frame as it was
+    some hours earlier. `same_clock` allows no other peers, for when a day's rhythm is unknown.
     """
-    before, after = frames
-    offsets = geography.tree.utc_offset_hours[: len(before)]
-    outruns = np.ones(len(found.zone), bool)
-    for row, zone in enumerate(found.zone.tolist()):
-        inside = geography.zones.leaves(zone)
-        clock = np.average(offsets[inside], weights=(before + after)[inside])
-        ahead = np.rint(offsets - clock).astype(np.intp)
-        outside = np.ones(len(before), bool)
+
+    geography: Geography
+    usual: Floats
+    hours_ago: Callable[[int], Counts] | None = None
+    same_clock: bool = False
+
+    def __call__(self, frames: Pair, found: Scan) -> NDArray[np.bool_]:
+        zones = zip(found.zone.tolist(), (found.change > 0).tolist(), strict=True)
+        return np.array([self._outruns(frames[1], *zone) for zone in zones], bool)
+
+    def _outruns(self, after: Counts, zone: int, gained: bool) -> bool:
+        inside, usual = self.geography.zones.leaves(zone), self.usual
+        offsets = self.geography.tree.utc_offset_hours[: len(after)]
+        clock = np.average(offsets[inside], weights=(after if gained else usual)[inside])
+        ahead = np.rint(offsets - np.rint(clock)).astype(np.intp)
+        if all(frame[ahead == 0].sum() >= _ONE_CLOCK * frame.sum() for frame in (usual, after)):
+            return True
+        outside = np.ones(len(after), bool)
         outside[inside] = False
-        within = np.bincount(np.abs(ahead), before * outside).cumsum()
-        peers = outside & (np.abs(ahead) <= within.searchsorted(min(_PEERS, within[-1])))
-        early, late = before[peers].sum(), after[peers].sum()
-        if early == before[outside].sum() and not ahead[peers & (before + after > 0)].any():
-            continue  # the whole topic keeps one time
-        gained = found.change[row] > 0
-        for hours in (
-            np.unique(ahead[peers & (ahead > 0) & (before > 0)]).tolist() if gained else ()
-        ):
-            if (earlier := hours_ago(hours)) is not None:
-                theirs = peers & (ahead == hours)
-                late += max(earlier[theirs].sum() - after[theirs].sum(), 0)
-        own_early, own_late = found.early[row], found.late[row]
-        lead = (own_late + 0.5) / (own_early + 0.5) * (early + 0.5) / (late + 0.5)
-        log_p = split_log_p(own_early, own_late, own_early + early, own_late + late)
-        outruns[row] = (lead if gained else 1 / lead) >= _LEAST_LEAD and log_p < _LEAD_LOG_P
-    return outruns
+        own = after[inside].sum()
+        if not self.hours_ago:
+            peers = _nearest(outside, np.abs(ahead), usual)
+            theirs = after[peers].sum()
+        else:
+            # Eastern peers were at the zone's time of day some hours ago. The most that they had,
+            # then or now, stands for a sweep or for a broadcast.
+            peers = _nearest(
+                outside & (ahead == 0 if self.same_clock else ahead >= 0), ahead, usual
+            )
+            theirs = sum(
+                max(
+                    frame[peers & (ahead == hours)].sum()
+                    for frame in (after, self.hours_ago(hours))
+                )
+                for hours in np.unique(ahead[peers & (usual > 0)]).tolist()
+            )
+            if usual[peers].sum() < _FEWEST_PEERS:
+                if self.same_clock:
+                    return False
+                # The first place that a sweep reaches must wait for the next clock to the west.
+                peers = outside & (ahead == -1)
+                own, theirs = self.hours_ago(1)[inside].sum(), after[peers].sum()
+        own_usual, their_usual = usual[inside].sum(), usual[peers].sum()
+        if their_usual < _FEWEST_PEERS:
+            return True
+        lead = (own + 0.5) / (own_usual + 0.5) * (their_usual + 0.5) / (theirs + 0.5)
+        log_p = split_log_p(own_usual, own, own_usual + their_usual, own + theirs)
+        return bool((lead if gained else 1 / lead) >= _LEAST_LEAD and log_p < _LEAD_LOG_P)
+
+
+def _nearest(among: NDArray[np.bool_], hours: Nodes, usual: Floats) -> NDArray[np.bool_]:
+    """Of these leaves, those within as few hours as hold enough of the usual authors."""
+    within = np.bincount(hours[among], usual[among], 1).cumsum()
+    return among & (hours <= within.searchsorted(min(_PEERS, within[-1])))

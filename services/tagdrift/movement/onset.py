@@ -18,6 +18,8 @@ from tagdrift.movement.thinning import Pair
 from tagdrift.movement.verdict import Check, Thresholds, Verdict, conclude
 
 LEAST_RISE = 3.0
+_WHOLE_RISE = 2.0  # of the topic on the whole map
+_REGULAR, _REGULARS_RISE = 5, 6.0
 _LEAST_SHARE = 1 / 3
 _STANDS_OUT_LOG_P = np.log(0.01)
 _OTHERS = 30  # authors: fewer do not show where the stream is
@@ -49,7 +51,7 @@ def judge_onset(
     """The p-value is the zone's own: so few can hold a third of a topic that there is no search."""
     found = scan_pair(geography, usual_stream, after)
     found = found._replace(p_value=np.exp(found.own_log_p).clip(min=LEAST_P))
-    is_place = (found.change > 0) & (found.late >= _LEAST_SHARE * after.sum()) 
+    is_place = (found.change > 0) & (found.late >= _LEAST_SHARE * after.sum())
     is_place &= ~_is_wide(geography, found.zone)
     return conclude((usual_stream, after), found.take(is_place), thresholds, checks)
 
@@ -72,9 +74,13 @@ class Rise:
         before, after = (totals(frame)[found.zone] for frame in self.others)
         growth = (after + _SMOOTHING * self.duration) / (before + _SMOOTHING)
         growth = np.maximum(growth, self.duration)
-        usual = np.max([totals(frame)[found.zone] for frame in self.earlier], axis=0)
+        earlier = np.array([totals(frame)[found.zone] for frame in self.earlier])
+        usual = earlier.max(axis=0)
+        # What is heard there every day is a local topic, and has its busy days.
+        rise = np.where(earlier.min(axis=0) >= _REGULAR, _REGULARS_RISE, LEAST_RISE)
+        is_sudden = frames[1].sum() >= _WHOLE_RISE * self.duration * self.earlier[0].sum()
         log_p = split_log_p(usual, found.late, _MANY, _MANY * growth)
-        return (found.late >= LEAST_RISE * usual * growth) & (log_p < np.log(self.alpha))
+        return is_sudden & (found.late >= rise * usual * growth) & (log_p < np.log(self.alpha))
 
 
 def stands_out(geography: Geography, zone: int, others: Counts, after: Counts) -> bool:

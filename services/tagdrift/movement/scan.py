@@ -44,7 +44,7 @@ def scan_pair(geography: Geography, before: Counts, after: Counts) -> Scan:
     leaves = np.flatnonzero(before + after)
     both = before[leaves] + 1j * after[leaves]
     pairs = sparse.csr_array((both, leaves.astype(np.int32), [0, len(leaves)]), (1, len(before)))
-    return _scan_block(geography, pairs, np.zeros(1, np.intp), windows=True)
+    return _scan_block(geography, pairs, np.zeros(1, np.intp), np.zeros(1), windows=True)
 
 
 def scan(
@@ -61,21 +61,25 @@ def scan(
     # As the two parts of a complex number, both frames are summed to zones by one product.
     pairs = sparse.csr_array(before + 1j * after)
     least = np.broadcast_to(least_change, pairs.shape[0])
-    regions = _in_blocks(geography, pairs, np.flatnonzero(least > 0), windows=False)
+    regions = _in_blocks(geography, pairs, np.flatnonzero(least > 0), least, windows=False)
     hints = regions.own_log_p < _HINT_LOG_P
     hints &= np.abs(regions.change) >= _HINT_SHARE * least[regions.pair]
     in_full = least == 0
     in_full[regions.pair[hints]] = True
-    full = _in_blocks(geography, pairs, np.flatnonzero(in_full), windows=True)
+    full = _in_blocks(geography, pairs, np.flatnonzero(in_full), least, windows=True)
     found = _joined([regions.take(~in_full[regions.pair]), full])
     return found.take(np.argsort(found.pair, kind="stable"))
 
 
-def _in_blocks(geography: Geography, pairs: sparse.csr_array, rows: Nodes, windows: bool) -> Scan:
+def _in_blocks(
+    geography: Geography, pairs: sparse.csr_array, rows: Nodes, least: Floats, windows: bool
+) -> Scan:
     zones = geography.zones.count if windows else geography.zones.region_count
     totals = np.minimum(np.diff(pairs.indptr)[rows] * (_ZONES_A_LEAF if windows else 2), zones)
     blocks = np.split(rows, np.flatnonzero(np.diff(totals.cumsum() // _TOTALS_AT_ONCE)) + 1)
-    return _joined([_scan_block(geography, pairs[block], block, windows) for block in blocks])
+    return _joined(
+        [_scan_block(geography, pairs[block], block, least[block], windows) for block in blocks]
+    )
 
 
 def _joined(scans: list[Scan]) -> Scan:
@@ -83,7 +87,7 @@ def _joined(scans: list[Scan]) -> Scan:
 
 
 def _scan_block(
-    geography: Geography, pairs: sparse.csr_array, numbers: Nodes, windows: bool
+    geography: Geography, pairs: sparse.csr_array, numbers: Nodes, least: Floats, windows: bool
 ) -> Scan:
     count = pairs.shape[0]
     sizes = pairs @ np.ones(pairs.shape[1], complex)
@@ -122,7 +126,9 @@ def _scan_block(
     found = Scan(numbers[pair], zone.astype(np.intp), early, late, log_p, p_value, change)
 
     reported = weight == 0
-    notable = np.flatnonzero(~reported & (p_value < _NOTABLE))
+    notable = np.flatnonzero(
+        ~reported & (p_value < _NOTABLE) & (np.abs(change) >= least[pair] - 1e-9)
+    )
     for rows in np.split(notable, np.flatnonzero(np.diff(pair[notable])) + 1):
         if len(rows):
             own = slice(*pairs.indptr[pair[rows[0]] :][:2])

@@ -51,7 +51,8 @@ def build_alert(
     scores = measure(geography, *measured, unnormalised=rules.unnormalised_emd)
     if finding.is_onset:
         moves = from_elsewhere(moves) or moves
-    hours = basis.hours if period.is_day else sum(1 << hour for hour in layout.window_hours(period))
+    last = range(period.hour + 1 - layout.WINDOW_HOURS, period.hour + 1)
+    hours = [hour for hour in range(24) if basis.hours >> hour & 1] if period.is_day else last
     one_retweet = bool(examples and examples.one_retweet >= _ONE_RETWEET)
     return Alert(
         schema_version=2,
@@ -90,10 +91,10 @@ def carrying_words(archive: Archive, finding: Finding) -> list[Topic]:
     least = max(_CARRIER_SHARE * (finding.frames[1].dense(len(place)) @ place), 3)
     gains: list[tuple[float, Topic]] = []
     for shard in ALL_SHARDS:
-        frames = archive.frames(finding.basis.after[0], [shard])
+        frames = archive.frames(finding.basis.after[-1], [shard])
         if words := [topic for _, topic in frames.topics(int(least)) if topic.kind == "word"]:
             keys = np.array([word.key for word in words], np.uint64)
-            before, after = matrices(archive, keys, [shard], finding.basis)
+            before, after = matrices(archive, keys, finding.basis)
             gains += zip(
                 before @ place * finding.basis.duration - after @ place, words, strict=True
             )
@@ -115,10 +116,9 @@ def _text(
     if lead.review.way_back:
         what = f"{sentence.return_words(lead.review.way_back)}: it {what}"
     if basis.span == "hours":
-        hours = len(layout.window_hours(basis.after[0]))
-        what += f" in the last {hours} hours" if hours > 1 else " in the last hour"
+        what += f" in the last {layout.WINDOW_HOURS} hours"
     elif basis.span == "drift" and len(basis.before + basis.after) == 2:
-        what += f" over {abs(basis.after[0].day - basis.before[0].day).days} days"
+        what += f" over {abs(basis.after[-1].day - basis.before[0].day).days} days"
     parts = [
         f"{finding.topic} {what}",
         f"activity {sentence.activity_words(rate.sum(), after.sum())}",
@@ -136,7 +136,7 @@ def _unusualness(archive: Archive, finding: Finding, scores: Scores) -> Unusualn
         return Unusualness(0, None, "Only a move since the day before is ranked among others.")
     measured = (
         archive.measures(day, topic.shard).get(topic)
-        for day in earlier_days(finding.basis.after[0].day)
+        for day in earlier_days(finding.basis.after[-1].day)
     )
     earlier = [scores.emd_log for scores in measured if scores]
     days, lower = len(earlier), sum(value < scores.emd_log for value in earlier)

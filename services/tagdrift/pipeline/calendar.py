@@ -1,5 +1,6 @@
 """Turns instants into days, hours and minutes, counted from the start of the day."""
 
+from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 from typing import NamedTuple
@@ -84,9 +85,9 @@ class Calendar:
         day, hour = period if isinstance(period, Period) else Period(period)
         return int(self.instant(day, min(hour + 1, 24)).timestamp()) * 1000
 
-    def clock_hours(self, day: date, hours: int) -> list[int]:
-        """A mask of a day's hours, as the clock of `rules.timezone` names them."""
-        starts = (self._clock(day, hour) for hour in range(24) if hours >> hour & 1)
+    def clock_hours(self, day: date, hours: Iterable[int]) -> list[int]:
+        """A day's hours, as the clock of `rules.timezone` names them."""
+        starts = (self._clock(day, hour) for hour in hours)
         return sorted({start.astimezone(self._shown_zone).hour for start in starts})
 
     def _clock(self, day: date, hour: int) -> datetime:

@@ -4,19 +4,20 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+import numpy as np
 from scipy import sparse
 
 from tagdrift.movement import Counts, Pair
 from tagdrift.movement.thinning import rounded
-from tagdrift.pipeline import coverage, layout
+from tagdrift.pipeline import coverage, layout, runs
 from tagdrift.pipeline.alert import Window, Windows
 from tagdrift.pipeline.archive import Archive, earlier_days
 from tagdrift.pipeline.calendar import ONE_DAY, Calendar, Period
-from tagdrift.pipeline.frames import ALL_HOURS
+from tagdrift.pipeline.frames import ALL_HOURS, as_matrix
 from tagdrift.pipeline.records import Basis
-from tagdrift.pipeline.topic import Keys, Topic
+from tagdrift.pipeline.topic import Keys, Topic, shards_of
 from tagdrift.pipeline.tracking import Tracking
-from tagdrift.settings.rules import Span
+from tagdrift.settings.rules import Rules, Span
 
 DRIFT_DAYS = (2, 3, 5, 7)
 _BASELINE_WINDOWS = 24 // layout.WINDOW_HOURS
@@ -33,13 +34,13 @@ class Comparison:
     @classmethod
     def of(cls, archive: Archive, topic: Topic, basis: Basis) -> "Comparison":
         before, after = (
-            sum(archive.frame(topic, period).counts(basis.hours) for period in periods)
+            np.sum([archive.frame(topic, period).counts(basis.hours) for period in periods], axis=0)
             for periods in (basis.before, basis.after)
         )
-        if basis.span != "hours":
+        if basis.span != "hours" and len(basis.before + basis.after) > 2:
             # The same people may post every day, so a range is worth no more than its mean day.
             before, after = rounded(before / len(basis.before)), rounded(after / len(basis.after))
-        return cls(topic, basis, before, after)  # type: ignore[arg-type]
+        return cls(topic, basis, before, after)
 
     @property
     def frames(self) -> Pair:
@@ -47,14 +48,21 @@ class Comparison:
 
 
 def matrices(
-    archive: Archive, keys: Keys, shards: Sequence[int], basis: Basis
+    archive: Archive, keys: Keys, basis: Basis
 ) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """Both frames of many topics, as [keys, leaves]."""
-    before, after = (
-        [archive.frames(period, shards).matrix(keys, basis.hours) for period in periods]
-        for periods in (basis.before, basis.after)
-    )
-    return sum(before[1:], before[0]), sum(after[1:], after[0])
+    """Both frames of many topics, as [keys, leaves]. The keys must ascend."""
+
+    def summed(periods: Sequence[Period]) -> sparse.csr_array:
+        if len(periods) > 1:  # in halves, so that no cell is copied more often than it must be
+            return summed(periods[: len(periods) // 2]) + summed(periods[len(periods) // 2 :])
+        parts = [
+            archive.frames(periods[0], [shard]).cells(keys[rows], basis.hours)
+            for shard, rows in runs.slices(shards_of(keys))
+        ]
+        return as_matrix(*map(np.concatenate, zip(*parts, strict=True)), leaf_count)
+
+    leaf_count = archive.geography.tree.leaf_count
+    return summed(basis.before), summed(basis.after)
 
 
 def between_days(
@@ -101,8 +109,9 @@ def _hours_before(archive: Archive, calendar: Calendar, period: Period) -> Itera
     now = None if period.is_day else archive.hour_tally(period)
     if not now or not now.has_posts or now.lost > _MOST_LOST:
         return
-    periods = [period]
-    for _ in range(_BASELINE_WINDOWS):
+    after, mask = last_hours(period)
+    periods = [period, hours_earlier(period, layout.WINDOW_HOURS)]
+    for _ in range(_BASELINE_WINDOWS - 1):
         periods.append(hours_earlier(periods[-1], len(layout.window_hours(periods[-1]))))
     tallies = {earlier: archive.hour_tally(earlier) for earlier in reversed(periods[1:])}
     if not (known := {earlier: tally for earlier, tally in tallies.items() if tally}):
@@ -113,15 +122,35 @@ def _hours_before(archive: Archive, calendar: Calendar, period: Period) -> Itera
         for earlier, tally in tallies.items()
         if tally or earlier > min(known)
     )
-    first, own = min(known), layout.window_hours(period)
-    start = calendar.instant(period.day, own.start)
+    first, start = min(known), hours_earlier(period, layout.WINDOW_HOURS - 1)
     window = Windows(
-        Window(calendar.instant(first.day, layout.window_hours(first).start), start),
-        Window(start, calendar.instant(period.day, own.stop)),
+        Window(
+            calendar.instant(first.day, layout.window_hours(first).start), calendar.instant(*start)
+        ),
+        Window(calendar.instant(*start), calendar.instant(period.day, period.hour + 1)),
     )
-    duration = len(own) * (1 - now.lost) / max(covered, 0.5)
+    duration = layout.WINDOW_HOURS * (1 - now.lost) / max(covered, 0.5)
     tracking = Tracking.common(tally.tracking for tally in (now, *known.values()))
-    yield Basis("hours", list(known), [period], ALL_HOURS, duration, window, tracking)
+    yield Basis("hours", list(known), after, mask, duration, window, tracking)
+
+
+def last_hours(period: Period) -> tuple[list[Period], int]:
+    """The frames that make up an hour's window, and the mask of hours for a day's among them.
+
+    An hour's frame stops at the start of its day, so the day before supplies the rest.
+    """
+    missing = layout.WINDOW_HOURS - len(layout.window_hours(period))
+    if not missing:
+        return [period], ALL_HOURS
+    return [Period(period.day - ONE_DAY), period], ALL_HOURS ^ ALL_HOURS >> missing
+
+
+def least_size(period: Period, rules: Rules) -> int:
+    """Of a period's frame, for its topic to be tested. Half of its share will do early in a day."""
+    hours = layout.WINDOW_HOURS if period.is_day else len(layout.window_hours(period))
+    if hours == layout.WINDOW_HOURS:
+        return rules.min_count
+    return max(rules.min_count * hours // (2 * layout.WINDOW_HOURS), 3)
 
 
 def hours_earlier(period: Period, hours: int) -> Period:

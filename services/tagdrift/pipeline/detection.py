@@ -15,7 +15,7 @@ from tagdrift.movement.scan import scan
 from tagdrift.movement.verdict import read
 from tagdrift.pipeline.alert import Count
 from tagdrift.pipeline.archive import Archive
-from tagdrift.pipeline.comparison import Comparison, matrices
+from tagdrift.pipeline.comparison import Comparison, least_size, matrices
 from tagdrift.pipeline.judging import Judge
 from tagdrift.pipeline.records import Basis, Finding, Record, Score
 from tagdrift.pipeline.topic import STREAM, Topic
@@ -30,8 +30,12 @@ def detect(
     findings: list[Finding] = []
     if not record.bases:
         return scores, findings
-    frames = archive.frames(record.bases[0].after[0], shards)
-    large = [t for _, t in frames.topics(record.rules.min_count) if is_wanted(t, record.rules)]
+    period, rules = record.bases[0].after[-1], record.rules
+    least = least_size(period, rules)
+    named = (
+        topic for shard in shards for _, topic in archive.frames(period, [shard]).topics(least)
+    )
+    large = [topic for topic in named if is_wanted(topic, rules)]
     for basis in record.bases:
         judge = Judge(archive, record, basis)
         if STREAM.shard in shards and (shift := judge.shared_shift()):
@@ -39,24 +43,17 @@ def detect(
         # What moved since yesterday has not drifted.
         moved = {finding.topic for finding in findings if finding.basis.span == "day"}
         if topics := [t for t in large if t not in moved and basis.tracking.covers(t)]:
-            batch = _Batch(archive, judge, basis, topics, shards)
+            batch = _Batch(archive, judge, basis, topics)
             findings += batch.movements(scores if basis.span == "day" else None)
             findings += batch.onsets() if basis.span != "drift" else ()
     return scores, findings
 
 
 class _Batch:
-    def __init__(
-        self,
-        archive: Archive,
-        judge: Judge,
-        basis: Basis,
-        topics: list[Topic],
-        shards: Sequence[int],
-    ) -> None:
+    def __init__(self, archive: Archive, judge: Judge, basis: Basis, topics: list[Topic]) -> None:
         self._archive, self._judge, self._basis, self._topics = archive, judge, basis, topics
         keys = np.array([topic.key for topic in topics], np.uint64)
-        self._before, self._after = matrices(archive, keys, shards, basis)
+        self._before, self._after = matrices(archive, keys, basis)
         self._sizes = np.array([self._before.sum(axis=1), self._after.sum(axis=1)], np.int64)
         self._was_large, self._is_large = self._sizes >= judge.rules.min_count
 

@@ -6,6 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from tagdrift.geo import Tree
 from tagdrift.movement import Changed
@@ -56,6 +57,18 @@ def is_within(tree: Tree, finding: Finding, places: Sequence[Changed]) -> bool:
     return bool(alike) and authors[np.any(alike, axis=0)].sum() >= _SAME_PLACE * authors.sum()
 
 
+def reaches_further(
+    tree: Tree, finding: Finding, known: Sequence[Changed], min_shift: float
+) -> bool:
+    """Whether it gained somewhere new: on the whole, or by `min_shift` in any one region."""
+    before, after = (
+        tree.totals(frame.dense(tree.leaf_count) / frame.size) for frame in finding.tested
+    )
+    large = [node for node in finding.changed.gained if after[node] - before[node] >= min_shift]
+    parts = [finding, *(replace(finding, changed=Changed([node], [])) for node in large)]
+    return not all(is_within(tree, part, known) for part in parts)
+
+
 def is_drift(finding: Finding, earlier: Sequence[Sighting]) -> bool:
     """A change over several days is no drift if one of these findings in between accounts for it."""
     since = finding.basis.before[0].day
@@ -64,7 +77,7 @@ def is_drift(finding: Finding, earlier: Sequence[Sighting]) -> bool:
 
 def review(archive: Archive, rules: Rules, finding: Finding, own: Sequence[Sighting]) -> Review:
     """`own` holds the topic's earlier sightings, oldest first."""
-    tree, period = archive.geography.tree, finding.basis.after[0]
+    tree, period = archive.geography.tree, finding.basis.after[-1]
     days = [seen for seen in own if seen.period.is_day]
     if not finding.is_onset:
         for departure in _departures(days, period.day):
@@ -83,7 +96,7 @@ def review(archive: Archive, rules: Rules, finding: Finding, own: Sequence[Sight
     if _is_habit(tree, finding, own):
         return Review("habit", episode)
     known = [seen.changed for seen in own if hours_between(seen.period, period) <= 24]
-    if not period.is_day and is_within(tree, finding, known):
+    if not period.is_day and not reaches_further(tree, finding, known, rules.min_shift):
         return Review("repeat", episode)
     return Review("moved", episode)
 
@@ -119,7 +132,7 @@ def _way_back(archive: Archive, rules: Rules, finding: Finding, departure: Sight
 
 def _is_habit(tree: Tree, finding: Finding, own: Sequence[Sighting]) -> bool:
     """Seen in the same place on this weekday, or about this hour of the day, often enough."""
-    period = finding.basis.after[0]
+    period = finding.basis.after[-1]
     weekly, daily = set(), set()
     for seen in own:
         days = (period.day - seen.period.day).days

@@ -34,7 +34,8 @@ class Frame:
 
     def counts(self, hours: int = ALL_HOURS) -> Counts:
         """Authors by leaf, of those active in any hour whose bit is set."""
-        count = self.count if hours == ALL_HOURS else self.count * (self.hours & hours != 0)
+        is_whole = hours == ALL_HOURS or not len(self.hours)  # an hour's frame has no masks
+        count = self.count if is_whole else self.count * (self.hours & hours != 0)
         return np.bincount(self.leaf, count, self.leaf_count).astype(np.int64)
 
 
@@ -76,18 +77,20 @@ class Frames:
 
     def matrix(self, keys: Keys, hours: int = ALL_HOURS) -> sparse.csr_array:
         """[keys, leaves]: `Frame.counts` of each."""
+        return as_matrix(*self.cells(keys, hours), self.leaf_count)
+
+    def cells(self, keys: Keys, hours: int) -> tuple[Rows, Column, Column]:
+        """How many cells each of these topics has, and their leaves and counts."""
         rows = self.keys.searchsorted(keys)
-        known = np.flatnonzero(np.append(self.keys, ~keys[-1:]).take(rows) == keys)
+        known = np.flatnonzero(rows < len(self.keys))
+        known = known[self.keys[rows[known]] == keys[known]]
         lengths = np.zeros(len(keys), np.intp)
         lengths[known] = self.lengths[rows[known]]
         cells = runs.ranges(self._firsts[rows[known]], lengths[known])
-        count = self.count[cells].astype(float)
-        if hours != ALL_HOURS:
+        count = self.count[cells]
+        if hours != ALL_HOURS and len(self.hours):
             count *= self.hours[cells] & hours != 0
-        columns = count, self.leaf[cells].astype(np.int32), np.append(0, lengths.cumsum())
-        matrix = sparse.csr_array(columns, (len(keys), self.leaf_count))
-        matrix.sum_duplicates()
-        return matrix
+        return lengths, self.leaf[cells], count
 
     def part(self, rows: slice) -> "Frames":
         cells = slice(*np.append(self._firsts, len(self.leaf))[[rows.start, rows.stop]])
@@ -118,3 +121,12 @@ class Frames:
     @cached_property
     def _name_ends(self) -> Rows:
         return np.append(-1, np.flatnonzero(np.frombuffer(self.names, np.uint8) == ord("\n")))
+
+
+def as_matrix(lengths: Rows, leaf: Column, count: Column, leaf_count: int) -> sparse.csr_array:
+    ends = np.append(0, lengths.cumsum()).astype(np.int32)
+    matrix = sparse.csr_array(
+        (count.astype(float), leaf.view(np.int32), ends), (len(lengths), leaf_count)
+    )
+    matrix.sum_duplicates()
+    return matrix

@@ -1,7 +1,7 @@
 """Judges one comparison, with all that the archive knows of its topic and of the stream."""
 
-from datetime import date
-from functools import cached_property, partial
+from datetime import date, timedelta
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,8 @@ from tagdrift.movement.wobble import MIN_PAIRS, Wobble, usual_wobble
 from tagdrift.pipeline.alert import Window
 from tagdrift.pipeline.archive import Archive, earlier_days
 from tagdrift.pipeline.calendar import ONE_DAY, Period
-from tagdrift.pipeline.comparison import SPANS, Comparison, hours_earlier
+from tagdrift.pipeline.comparison import SPANS, Comparison, hours_earlier, last_hours
+from tagdrift.pipeline.frames import ALL_HOURS
 from tagdrift.pipeline.records import Basis, Finding, Record, Sparse
 from tagdrift.pipeline.topic import KINDS, STREAM, Topic
 
@@ -34,6 +35,8 @@ from tagdrift.pipeline.topic import KINDS, STREAM, Topic
 FAMILY = 100
 USUAL_DAYS = 7  # of the stream, for an onset to be judged against
 RECENT_DAYS = 4  # that an onset must top: a topic that only took the weekend off has none
+_STREAM_PRIOR = 200  # authors, so that a topic has peers wherever the stream has people
+_KNOWN_RHYTHM = timedelta(hours=15)
 
 
 class Judge:
@@ -103,8 +106,9 @@ class Judge:
         if usual.sum() < self.rules.min_count:
             return None
         others, alpha = self._others(comparison), self.thresholds(topic).alpha
-        days = earlier_days(self._period.day, RECENT_DAYS)
-        recent = [self._archive.frame(topic, day).counts(self._basis.hours) for day in days]
+        days = filter(self._archive.tally, earlier_days(self._period.day, RECENT_DAYS))
+        hours = ALL_HOURS if self._is_hourly else self._basis.hours
+        recent = [self._archive.frame(topic, day).counts(hours) for day in days]
         earlier = [comparison.before, *recent]
         # The rise pays for the number of topics. Few get past it to be tested for their place.
         rise = onset.Rise(self._geography, earlier, others, self._basis.duration, alpha)
@@ -141,19 +145,37 @@ class Judge:
         """A topic has a daily rhythm of its own too, as "sunset" does."""
         if not self._is_hourly:
             return np.ones(len(found.zone), bool)
-        frames = (self._archive.frame(topic, hours_earlier(self._period, ago)) for ago in (23, 24))
-        then = np.maximum(*(self._geography.zones.totals(frame.counts()) for frame in frames))
+        frames = (self._hour(topic, hours_earlier(self._period, ago)) for ago in (23, 24))
+        then = np.maximum(*map(self._geography.zones.totals, frames))
         return found.late >= clock.LEAST_RISE * then[found.zone]
 
     def _clock_checks(self, topic: Topic) -> list[Check]:
         if not self._is_hourly and clock.has_common_night(self._geography):
             return []
 
-        def hours_ago(hours: int) -> Counts:
-            return self._archive.frame(topic, hours_earlier(self._period, hours)).counts()
+        def outruns(frames: Pair, found: Scan) -> NDArray[np.bool_]:
+            # The latest hours of the first window may already hold a sweep's eastern start.
+            periods = self._basis.before[: max(len(self._basis.before) // 2, 1)]
+            own, stream = (
+                np.sum([self._archive.frame(each, period).counts() for period in periods], axis=0)
+                for each in (topic, STREAM)
+            )
+            usual = own + stream * min(_STREAM_PRIOR / max(stream.sum(), 1), 1)
+            if not self._is_hourly:
+                return clock.Clocks(self._geography, usual)(frames, found)
+            window = self._basis.window.before
+            is_short = window.end - window.start < _KNOWN_RHYTHM
+            return clock.Clocks(self._geography, usual, hours_ago, is_short)(frames, found)
 
-        outruns = partial(clock.outruns_its_clock, self._geography)
-        return [("clock", partial(outruns, hours_ago=hours_ago) if self._is_hourly else outruns)]
+        @cache
+        def hours_ago(hours: int) -> Counts:
+            return self._hour(topic, hours_earlier(self._period, hours))
+
+        return [("clock", outruns)]
+
+    def _hour(self, topic: Topic, period: Period) -> Counts:
+        periods, hours = last_hours(period)
+        return np.sum([self._archive.frame(topic, each).counts(hours) for each in periods], axis=0)
 
     def _wobble(self, topic: Topic) -> Wobble | None:
         """From earlier pairs, but for those on which the whole stream shifted under the topic."""

@@ -8,7 +8,7 @@ from tagdrift.movement.wobble import common_wobble
 from tagdrift.pipeline import runs
 from tagdrift.pipeline.archive import ALL_SHARDS, Archive
 from tagdrift.pipeline.calendar import Calendar, Period
-from tagdrift.pipeline.comparison import SPANS, Comparison
+from tagdrift.pipeline.comparison import SPANS, Comparison, least_size
 from tagdrift.pipeline.records import Basis, Record
 from tagdrift.pipeline.topic import KINDS, STREAM, Kind, Topic, kinds_of
 from tagdrift.pipeline.tracking import is_wanted
@@ -24,7 +24,7 @@ def make_record(
     """From this period's and earlier frames alone. An hour with nothing to test has none."""
     if not (archive.tally(period.day) if period.is_day else archive.hour_tally(period)):
         return None
-    is_large = archive.frame(STREAM, period).size >= rules.min_count
+    is_large = archive.frame(STREAM, period).size >= least_size(period, rules)
     if not (is_large or period.is_day):
         return None
     found = (

@@ -172,7 +172,9 @@ class Stories:
             if seen.story == lead.story and hours_between(seen.period, self._period) <= 24
         ]
         is_hourly_word = lead.finding.topic.kind == "word" and not self._period.is_day
-        return is_hourly_word and is_within(self._tree, lead.finding, known)
+        return is_hourly_word and not episodes.reaches_further(
+            self._tree, lead.finding, known, self._rules.min_shift
+        )
 
     def _linked(self, finding: Finding, other: Finding) -> bool:
         return self._same_place(finding, other) and self._shares(finding, other.topic)
@@ -182,7 +184,9 @@ class Stories:
 
     def _same_place(self, first: Finding, second: Finding) -> bool:
         if not (first.changed.gained and second.changed.gained):
-            left = (Changed(finding.changed.lost, []).place(self._tree) for finding in (first, second))
+            left = (
+                Changed(finding.changed.lost, []).place(self._tree) for finding in (first, second)
+            )
             return bool(first.changed.lost and second.changed.lost and np.logical_and(*left).any())
         return is_within(self._tree, first, [second.changed]) or is_within(
             self._tree, second, [first.changed]
