@@ -60,6 +60,13 @@ export function areaOf(leaf) {
   return lineage(leaf).find(({ role }) => role === "area") ?? shapeOwner(leaf);
 }
 
+/** A name that can stand alone: many countries have a province called "Central". */
+export function fullName(region) {
+  const country = lineage(region.parent).find(({ level, parent }) => level === "country" && parent);
+  const isPlain = !country || region.role === "coarse" || country.name === region.name;
+  return isPlain ? shortName(region) : `${shortName(region)} in ${country.name}`;
+}
+
 /** A name short enough for a map: "Dallas-Fort Worth-Arlington, TX" is "Dallas". */
 export function shortName({ name, level }) {
   return level === "metro" ? name.split(/[-,/]/)[0] : name.replace(/^the /, "");

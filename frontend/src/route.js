@@ -24,9 +24,14 @@ function currentRoute() {
   }
 }
 
+let drawnHash = location.hash;
+
+/** Notes in the history how far the page is scrolled, and perhaps a new address. */
 function rewriteEntry(url) {
+  if (location.hash !== drawnHash) return; // the entry is already the next view's
   try {
     history.replaceState({ scrollY }, "", url);
+    drawnHash = location.hash;
   } catch {
     // Browsers refuse a burst of these, as from a dragged slider. The view has still changed.
   }
@@ -47,6 +52,7 @@ export function useRoute() {
     addEventListener("click", () => rewriteEntry(), true);
     addEventListener("hashchange", () => {
       clearTimeout(timer);
+      drawnHash = location.hash;
       setRoute(currentRoute());
       setVisit({ scrollY: history.state?.scrollY ?? 0 });
     });
@@ -67,7 +73,7 @@ function scrollOnceTallEnough(top) {
   });
   const stop = () => observer.disconnect();
   scrollTo(0, top);
-  observer.observe(document.body);
+  if (top > 0) observer.observe(document.body);
   for (const type of ["wheel", "pointerdown", "keydown"]) {
     addEventListener(type, stop, { once: true, passive: true });
   }

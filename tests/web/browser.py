@@ -39,7 +39,6 @@ def firefox():
     options.add_argument("--headless")
     options.set_preference("network.dns.disabled", True)
     options.set_preference("network.proxy.type", 0)
-    options.ignore_local_proxy_environment_variables()
     with webdriver.Firefox(
         options, webdriver.FirefoxService(find_program("geckodriver"))
     ) as driver:

@@ -6,13 +6,27 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from tests.servers.fixtures import skipping_if_missing
+from tests.streams import TULSA, crowd
 from tests.web.browser import chromium
-from tests.web.reports import report_of, story
+from tests.web.reports import documents_in, report_of, story
 
 
 @pytest.fixture(scope="session")
 def report(tmp_path_factory):
     return report_of(tmp_path_factory.mktemp("story"), story())
+
+
+@pytest.fixture(scope="session")
+def alert_url(report):
+    """#storm leaves Tulsa for Birmingham."""
+    return f"{report.as_uri()}#/alerts/{documents_in(report)['alerts']['alerts'][-1]['id']}"
+
+
+@pytest.fixture(scope="session")
+def long_report(tmp_path_factory):
+    names = [*(f"tag{n:03}" for n in range(120)), "HurricaneIrma", "ışık", "Straße", "twister"]
+    posts = [post for name in names for post in crowd(0, TULSA, 1, f"#{name}")]
+    return report_of(tmp_path_factory.mktemp("long"), posts, groups={"wind": ["#twister"]})
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +42,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     """A tab that fails its test by logging an error, or by asking another host for anything."""
-    tab = browser.new_page()
+    tab = browser.new_page(has_touch=True)
     tab.errors, urls = [], []
     tab.on(
         "console", lambda line: line.type in ("error", "warning") and tab.errors.append(line.text)
@@ -40,7 +54,7 @@ def page(browser):
     tab.close()
     assert tab.errors == []
     assert [
-        url for url in urls if not url.startswith(("file:", "data:", "http://127.0.0.1:"))
+        url for url in urls if not url.startswith(("file:", "data:", "blob:", "http://127.0.0.1:"))
     ] == []
 
 

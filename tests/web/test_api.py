@@ -12,19 +12,50 @@ from aiohttp import test_utils
 from tagdrift.settings.web import Web
 from tagdrift.web.server import make_app
 from tagdrift.web.stores import ReplayStore
-from tests.streams import BIRMINGHAM, FIPS, TULSA, day
+from tests.streams import BIRMINGHAM, BOSTON, FIPS, TULSA, crowd, day
 from tests.web.client import fetch, get
-from tests.web.reports import documents_in
+from tests.web.reports import documents_in, report_of
 
 
 def test_the_api_and_the_report_agree(replay_url, report):
     documents = documents_in(report)
-    paths = [path for path in documents if path.startswith("hashtags/") or path.endswith("/frames")]
-    assert len(paths) == 8
-    for path in paths:
-        assert get(replay_url, quote(path)).items() <= documents[path].items()
-    for path in ("alerts", "hashtags"):
-        assert get(replay_url, path)[path] == documents[path][path]
+    paths = [path for path in documents if path.startswith("topics/") or path.count("/") == 2]
+    assert len(paths) == 6 + 2 * 3
+    for path in [*paths, "topics", "geography"]:
+        assert get(replay_url, quote(path)) == documents[path]
+    assert get(replay_url, "alerts")["alerts"] == documents["alerts"]["alerts"]
+
+
+def test_a_story_has_all_its_alerts_in_time_order_if_any_matches(replay_url):
+    [story] = get(replay_url, f"stories?region={FIPS[TULSA]}")["stories"]
+    assert [alert["day"] for alert in story["alerts"]] == [str(day(1)), str(day(2))]
+    assert get(replay_url, f"stories/{story['id']}") == story
+
+
+def test_the_list_of_hashtags_has_the_totals_of_their_pages(replay_url):
+    listed = get(replay_url, "hashtags")["hashtags"]
+    assert [row["hashtag"] for row in listed] == ["storm", "été", "nudge", "steady", "rare"]
+    for row in listed:
+        page = get(replay_url, f"hashtags/{quote(row['hashtag'])}")
+        assert row["count"] == page["total"] == sum(own["count"] for own in page["days"])
+    assert get(replay_url, "hashtags?search=E&offset=1&limit=1")["hashtags"] == [listed[3]]
+
+
+def test_a_day_has_its_hours(replay_url):
+    answer = get(replay_url, f"hours/{day(0)}/hashtag/rare")
+    used = {hour: frame for hour, frame in enumerate(answer["hours"]) if frame}
+    assert used == {hour: {FIPS[BOSTON]: 1} for hour in (2, 7, 12, 16, 21)}
+    assert answer["starts"][7] == "2024-03-01T07:00:00Z"
+
+
+def test_a_served_folder_follows_the_next_replay_into_it(tmp_path):
+    store = ReplayStore(report_of(tmp_path, crowd(0, TULSA, 3), title="First").parent)
+    with store.reading() as model:
+        assert (model.overview()["title"], model.overview()["simulated"]) == ("First", False)
+    report_of(tmp_path, crowd(4, TULSA, 3), title="Second", simulated=True)
+    with store.reading() as model:
+        shown = {name: model.overview()[name] for name in ("title", "simulated", "last_day")}
+    assert shown == {"title": "Second", "simulated": True, "last_day": day(4)}
 
 
 @pytest.mark.parametrize(
@@ -37,6 +68,9 @@ def test_the_api_and_the_report_agree(replay_url, report):
         (f"region={FIPS[TULSA]}", [("storm", 1)]),
         ("region=AL&day=", [("storm", 2), ("storm", 1)]),
         ("region=FL", []),
+        ("search=TOR", [("storm", 2), ("storm", 1)]),
+        ("name=storm&kind=word,group", []),
+        ("span=hours", []),
         ("hashtag=storm&offset=1&limit=1", [("storm", 1)]),
     ],
 )
@@ -53,6 +87,10 @@ def test_alerts_are_filtered(replay_url, query, expected):
         ("alerts?region=Atlantis", 400, "Atlantis"),
         ("alerts?hastag=storm", 400, "hastag"),
         ("alerts/0123/geojson", 404, "no stored alert"),
+        ("topics?kind=tag", 400, "hashtag, word"),
+        ("topics/tag/storm", 400, "kind"),
+        ("hours/today/stream", 400, "date"),
+        ("stories/0123", 404, "no stored story"),
         ("nothing", 404, "not found"),
     ],
 )
@@ -63,7 +101,7 @@ def test_a_bad_request_is_told_the_cause(replay_url, path, status, cause):
 
 def test_a_hashtag_is_found_however_it_is_typed(replay_url):
     assert get(replay_url, "hashtags/%23STORM") == get(replay_url, "hashtags/storm")
-    assert get(replay_url, "hashtags/unused") == {"hashtag": "unused", "days": []}
+    assert get(replay_url, "hashtags/unused").items() >= {"hashtag": "unused", "days": []}.items()
     assert get(replay_url, "hashtags/%ff%00")["days"] == []
 
 

@@ -14,12 +14,12 @@ from tests.web.reports import MARKUP, documents_in, report_of
 def test_a_story_leads_to_an_alert_and_on_to_its_topic(page, report):
     page.goto(report.as_uri())
     story = page.locator(".story", has_text="#storm")
-    expect(story.locator("h2")).to_have_text("#storm Tulsa → Birmingham → Boston")
+    expect(story.locator("h2")).to_have_text("#storm · Tulsa → Birmingham → Boston")
     expect(story.locator("time")).to_have_text(["Mar 2", "Mar 3"])
     expect(story.locator(".arrow")).to_have_count(2)
     titles = [page.title()]
     for link, heading in [
-        ("#storm Tulsa", "Tulsa → Birmingham"),
+        ("#storm · Tulsa", "Tulsa → Birmingham"),
         ("#storm moved from Tulsa", "moved from Tulsa"),
         ("All days of #storm", re.compile("^#storm$")),
     ]:
@@ -110,13 +110,13 @@ def test_a_groups_member_leads_to_its_group(page, long_report):
 
 def test_a_topic_says_where_it_was_and_why_there_was_no_alert(page, report):
     for hashtag, why in [
-        ("rare", "too few authors.*need 30 authors.*has 5"),
+        ("rare", "too few authors.*need 30 authors.*has 25"),
         ("steady", "not significant"),
         ("nudge", "too small a shift.*6 points and an alert needs 10 points"),
     ]:
         page.goto(f"{report.as_uri()}#/hashtags/{hashtag}?day={day(1)}")
         expect(page.locator(".verdict")).to_have_text(re.compile(why))
-    expect(page.locator("#verdicts .chosen")).to_contain_text("Boston (94%) and Seattle (6%)")
+    expect(page.locator("#verdicts .chosen")).to_contain_text("Boston (94%) and Washington (6%)")
 
 
 def test_the_keyboard_reaches_an_alert_a_county_and_the_days(page, report):

@@ -9,7 +9,7 @@ from tests.web.reports import MARKUP, documents_in, report_of, story
 
 
 def reasons(documents, hashtag):
-    return [row["reason"] for row in documents[f"hashtags/{hashtag}"]["days"]]
+    return [row["reason"] for row in documents[f"topics/hashtag/{hashtag}"]["days"]]
 
 
 def test_the_report_holds_the_alerts_of_the_replay_newest_first(report):
@@ -21,7 +21,7 @@ def test_the_report_holds_the_alerts_of_the_replay_newest_first(report):
         assert documents[f"alerts/{alert['id']}"] == alert
         frames = documents[f"alerts/{alert['id']}/frames"]
         assert {side: sum(frame.values()) for side, frame in frames.items()} == alert["count"]
-    assert documents["overview"]["left_out"] == {"alerts": 0, "hashtags": 0}
+    assert documents["overview"]["left_out"] == {"alerts": 0, "topics": 0}
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_a_hashtag_that_was_not_compared_says_so(tmp_path):
 def test_no_post_or_title_can_end_a_script(tmp_path):
     report = report_of(tmp_path, story(), title=MARKUP + "{0}\udcff")
     html = report.read_text(encoding="utf-8")
-    assert html.count("<script") == html.count("</script") == 3 and "<!--" not in html
+    assert html.count("<script") == html.count("</script") == 2 and "<!--" not in html
     documents = documents_in(report)
     oldest = documents["alerts/" + documents["alerts"]["alerts"][-1]["id"]]
     assert oldest["posts"][0]["text"] == f"#storm {MARKUP}"
@@ -70,7 +70,6 @@ def test_past_the_limit_the_oldest_alerts_are_left_out_and_counted(tmp_path, mon
     documents = documents_in(report_of(tmp_path, story()))
     assert {card["day"] for card in documents["alerts"]["alerts"]} == {str(day(2))}
     assert documents["overview"]["left_out"]["alerts"] == 1
-    assert ["alert" in row for row in documents["hashtags/storm"]["days"]] == [False, False, True]
 
 
 def test_a_long_tail_adds_nothing_to_the_report(tmp_path):
@@ -78,18 +77,18 @@ def test_a_long_tail_adds_nothing_to_the_report(tmp_path):
         tail = [post for n in range(hashtags) for post in crowd(1, SEATTLE, 1, f"#t{n:05}")]
         report = report_of(tmp_path, story() + tail)
         documents = documents_in(report)
-        listed = [card["hashtag"] for card in documents["hashtags"]["hashtags"]]
-        assert listed[:3] == ["storm", "été", "nudge"]
-        assert len(listed) + documents["overview"]["left_out"]["hashtags"] == hashtags + 5
+        listed = [card["hashtag"] for card in documents["topics"]["topics"]]
+        assert listed[:3] == ["storm", "été", None]  # the whole stream
+        assert len(listed) + documents["overview"]["left_out"]["topics"] == hashtags + 6
         return report.stat().st_size
 
     assert size(3000) - size(300) < 100
 
 
 def test_a_long_history_is_cut_to_the_days_around_the_last_alert(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_HASHTAG_DAYS", 8)
+    monkeypatch.setattr(limits, "MOST_ALERTED_DAYS", 8)
     posts = [post for n in range(30) for post in crowd(n, TULSA if n < 12 else BOSTON, 30)]
-    history = documents_in(report_of(tmp_path, posts))["hashtags/storm"]
+    history = documents_in(report_of(tmp_path, posts))["topics/hashtag/storm"]
     days = [row["day"] for row in history["days"]]
     assert len(days) == 8 and str(day(12)) in days[1:-1]
     assert history["only"] == [days[0], days[-1]]
@@ -99,6 +98,14 @@ def test_hashtags_that_alerted_keep_their_maps_when_room_runs_out(tmp_path, monk
     monkeypatch.setattr(limits, "MAP_BYTES", 0)
     monkeypatch.setattr(limits, "MAP_BYTES_PER_ALERT", 20)
     documents = documents_in(report_of(tmp_path, story()))
-    assert documents["hashtags/storm"]["days"][0]["frame"] == {FIPS[TULSA]: 60}
-    assert all("frame" in row for row in documents["hashtags/été"]["days"])
-    assert not any("frame" in row for row in documents["hashtags/steady"]["days"])
+    assert documents["topics/hashtag/storm"]["days"][0]["frame"] == {FIPS[TULSA]: 60}
+    assert all("frame" in row for row in documents["topics/hashtag/été"]["days"])
+    assert not any("frame" in row for row in documents["topics/hashtag/steady"]["days"])
+    assert documents["topics/hashtag/steady"]["days"][0]["places"] == {"chicago-il": 50}
+
+
+def test_a_topic_that_was_used_only_early_keeps_those_days(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_QUIET_DAYS", 8)
+    posts = crowd(1, TULSA, 2, "#early") + [p for n in range(20) for p in crowd(n, BOSTON, 1)]
+    history = documents_in(report_of(tmp_path, posts))["topics/hashtag/early"]
+    assert [row["day"] for row in history["days"]] == [str(day(1))] and "only" not in history

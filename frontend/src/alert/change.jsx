@@ -4,7 +4,7 @@ import { max } from "d3-array";
 import { useMemo, useState } from "preact/hooks";
 import { km, percent, plural, whole } from "../format.js";
 import { countIn, shareChange, shares } from "../frames.js";
-import { Arrow, Burst, OpenEnd, routeApart, spotsUnder } from "../map/arrows.jsx";
+import { Arrow, OpenEnd, routeApart, spotsUnder } from "../map/arrows.jsx";
 import { Labels } from "../map/labels.jsx";
 import { useZoom } from "../map/map.jsx";
 import { PlaceTable } from "../map/places.jsx";
@@ -37,7 +37,6 @@ export function Change({ alert, frames, placed, close, query, setQuery }) {
     const arrows = isOnset ? [] : arrowsOf(flows, placed, screen, size);
     return (
       <>
-        {isOnset && labels.map(({ spot }) => <Burst spot={spot} radius={34 * size} />)}
         {arrows
           .map((arrow, at) => <Arrow {...arrow} muted={pointed && pointed !== flows[at]} />)
           .reverse()}

@@ -5,6 +5,7 @@ import { percent, whole } from "../format.js";
 import { countIn, shareChange } from "../frames.js";
 import { sheetFor } from "../map/sheet.js";
 import { isWithin, regionById, shortName } from "../regions.js";
+import { atSameLength } from "./when.js";
 
 const known = (ends) => [...new Set(ends.map(({ id }) => regionById.get(id)).filter(Boolean))];
 
@@ -26,8 +27,9 @@ export function mainEnds({ flows }) {
 }
 
 /** "12% → 48%". An onset has too few before for a share to mean much, so it gives counts. */
-export function changeText({ kind, count }, [before, after]) {
-  if (kind === "onset") return `${whole(before)} → ${whole(after)}`;
+export function changeText(alert, [before, after]) {
+  const { kind, count } = alert;
+  if (kind === "onset") return `${whole(atSameLength(alert, before))} → ${whole(after)}`;
   return `${percent(before / (count.before || 1))} → ${percent(after / (count.after || 1))}`;
 }
 

@@ -1,11 +1,11 @@
 // An alert as it is listed: its sentence, and a line of details.
 
-import { plural, shortDay, whole } from "../format.js";
+import { plural, shortDay } from "../format.js";
 import { regionById, shortName } from "../regions.js";
 import { link } from "../route.js";
 import { topicLabel } from "../topics.jsx";
 import { changeText, mainEnds } from "./ends.js";
-import { daysApart } from "./when.js";
+import { daysApart, sizes } from "./when.js";
 
 const RELATED_SHOWN = 4;
 
@@ -23,6 +23,7 @@ export function Sentence({ alert: { text, topic } }) {
 /** `lead` goes before the sentence: a time, or a small map. */
 export function AlertRow({ alert, unit, lead, inStory }) {
   const { from, to: main = from } = mainEnds(alert);
+  const size = sizes(alert, unit);
   const related = alert.related.slice(0, RELATED_SHOWN).map(topicLabel);
   return (
     <li>
@@ -40,7 +41,7 @@ export function AlertRow({ alert, unit, lead, inStory }) {
               </span>
             )}
             <span>
-              {whole(alert.count.before)} → {whole(alert.count.after)} {unit} in all
+              {size.change} {size.unit}
             </span>
             {related.length > 0 && (
               <span>

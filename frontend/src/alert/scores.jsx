@@ -50,7 +50,7 @@ export function Scores({ alert, days = [] }) {
     [
       "Largest shift",
       points(alert.shift),
-      `The most that the share of any one zone changed; an alert needs ${points(settings.min_shift)}. A zone can hold several of the labelled places.`,
+      `The most that any one zone's share ${kind === "onset" ? "differs from the stream's" : "changed"}; an alert needs ${points(settings.min_shift)}. A zone can hold several of the labelled places.`,
     ],
   ];
   const measures = measuresOf(alert).map(([field, name, format, meaning]) => [
@@ -67,8 +67,7 @@ export function Scores({ alert, days = [] }) {
   const rows = kind === "onset" ? tests : [...tests, ...measures, hotelling];
   const hint = quiet.length
     ? `Beside the ${plural(quiet.length, "days")} on which this topic was measured and did not alert.`
-    : kind !== "onset" &&
-      "No quiet day of this topic is comparable, to say whether these are large for it.";
+    : kind !== "onset" && "This topic has no comparable quiet day to set them beside.";
   return (
     <Card id="scores" title="Scores" hint={hint}>
       <dl class="scores">

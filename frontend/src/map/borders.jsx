@@ -24,7 +24,11 @@ export function Borders({ sheet, screen, plain }) {
     Object.assign(pen, { fillStyle: "#fff" }).fill(sea, "evenodd");
     const thin = width < 480 ? 0.7 : 1;
     if ((!plain || sheet.leafCount < 200) && sheet.leafWidth * scale > LEAST_LEAF_PX) {
-      stroke(sheet.leafBorders(), sheet.leafCount < 1000 ? "#a4acba" : "#ffffff90", 0.7 * thin);
+      stroke(
+        sheet.leafBorders(),
+        sheet.leafCount < 1000 || sheet.leafWidth * scale > 60 ? "#a4acba90" : "#ffffff90",
+        0.7 * thin,
+      );
     }
     stroke(sheet.areaBorders(), plain ? "#b5bcc8" : "#7e889aa8", 0.8 * thin);
     stroke(sheet.land(), plain ? "#c3c9d4" : "#a4acba", 0.7 * thin);

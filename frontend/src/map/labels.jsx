@@ -3,7 +3,7 @@
 import { least, range, sum } from "d3-array";
 
 const LINE_PX = 14;
-const NARROW_PX = 480;
+const NARROW_PX = 560; // as for .ends in views.css
 const MOST_LETTERS = 26;
 const DIRECTIONS = range(16).map((step) => ((step + 4) * Math.PI) / 8);
 
@@ -25,7 +25,7 @@ const dot = ([x, y], size) => ({ x, y, w: size, h: size });
 /** `labels` are {spot, name, value, tone}, most important first. `avoid` are spots on arrows. */
 export function Labels({ labels, screen, avoid = [] }) {
   // A small map keeps the names, and leaves the figures to the text beside it.
-  const isTerse = screen.width < NARROW_PX && labels.length > 2;
+  const isTerse = innerWidth < NARROW_PX && labels.length > 2;
   const placed = [];
   for (const label of labels) {
     const name =

@@ -6,7 +6,7 @@ import { fold } from "../fold.js";
 import { listed, percent, whole } from "../format.js";
 import { countIn } from "../frames.js";
 import { Table } from "../parts.jsx";
-import { regionById, regions, shortName } from "../regions.js";
+import { fullName, regionById, regions } from "../regions.js";
 
 const LISTED = 10;
 
@@ -14,7 +14,7 @@ const LISTED = 10;
 export function topPlaces(places = {}, size) {
   return listed(
     sort(Object.entries(places), ([, count]) => -count).map(
-      ([id, count]) => `${shortName(regionById.get(id))} (${percent(count / size)})`,
+      ([id, count]) => `${fullName(regionById.get(id))} (${percent(count / size)})`,
     ),
   );
 }

@@ -79,7 +79,10 @@ export function Legend({ shadings, unit }) {
   return (
     <div class="legend">
       <p>
-        {title} {heat ? `within about ${km(heat.radiusKm)}` : `in each ${level}`}
+        {title}{" "}
+        {heat
+          ? `within about ${km(heat.radiusKm)}`
+          : `in each ${["feature", "group"].includes(level) ? "region" : level}`}
       </p>
       <ol>
         {bands.map(({ level: step, colour }) => (

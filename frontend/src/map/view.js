@@ -26,8 +26,12 @@ export function closeView(sheet, spots, shown = [], withSurroundings = spots.len
     .filter(([from, to]) => Math.hypot(to[0] - from[0], to[1] - from[1]) < SHEET_WIDTH / 7);
   if (!spots.length) return whole;
   // A lone place, or one with no label, needs its surroundings to say where it is.
-  const parts = withSurroundings ? (isGlobal() ? 7 : 3) : 14;
-  const least = Math.max(SHEET_WIDTH / parts, 5 * sheet.leafWidth);
+  const usual = clamp(
+    12 * sheet.leafWidth,
+    SHEET_WIDTH / (isGlobal() ? 11 : 40),
+    SHEET_WIDTH / 2.5,
+  );
+  const least = Math.max(usual, withSurroundings ? SHEET_WIDTH / (isGlobal() ? 7 : 3) : 0);
   const roomy = viewOf(sheet, spots, 1.7);
   const corners = [-0.5, 0.5].map((side) => [
     roomy.x + side * roomy.width,

@@ -12,7 +12,9 @@ const [MOST_TOPICS, MOST_STOPS, MOST_ALERTS] = [3, 5, 5];
 
 /** `topics` and `way`: "rain", #houwx and Dallas → Houston. */
 export function headline(alerts) {
-  const topics = topicsOf(alerts).map(topicLabel);
+  const topics = topicsOf(alerts)
+    .filter(({ kind }, at) => !at || kind !== "stream")
+    .map(topicLabel);
   const more = topics.length > MOST_TOPICS ? ` and ${topics.length - MOST_TOPICS} more` : "";
   const stops = stopsOf(alerts);
   const names = stops.map(({ region }) => shortName(region));
@@ -28,7 +30,8 @@ export function Headline({ alerts }) {
   const { topics, way } = headline(alerts);
   return (
     <>
-      <bdi class="subject">{topics}</bdi> {way}
+      <bdi class="subject">{topics}</bdi>
+      {way && ` · ${way}`}
     </>
   );
 }

@@ -13,20 +13,29 @@ import { overlap, shortName } from "../regions.js";
 
 /** Each stop is {region, alert, isStart}. `alerts` are in time order. */
 export function stopsOf(alerts) {
-  const moves = alerts.filter(({ episode }) => episode.status !== "ends");
-  const told = (moves.length ? moves : alerts).filter(({ flows }) => flows.length);
+  const told = alerts.filter(({ flows }) => flows.length);
   const stops = [];
   // Alerts that are known at once give one stop, so that it is never drawn as a trip.
-  for (const [, [alert]] of rollups(told, bySize, ({ window }) => window.after.end)) {
-    const { from, to } = mainEnds(alert);
-    if (from && !stops.length) stops.push({ region: from, alert, isStart: true });
-    const last = stops.at(-1);
-    if (to && !(last && overlap(to.id, last.region.id))) stops.push({ region: to, alert });
+  for (const [, [alert]] of rollups(told, surestFirst, ({ window }) => window.after.end)) {
+    const { to } = mainEnds(alert);
+    // The alerts of one day often name one happening's places in another order.
+    const recent = stops.filter((stop) => stop === stops.at(-1) || stop.alert.day === alert.day);
+    if (to && !recent.some(({ region }) => overlap(to.id, region.id)))
+      stops.push({ region: to, alert });
   }
-  return stops;
+  const isStart = (region) =>
+    region &&
+    !stops.some((stop) => stop.alert.day === told[0].day && overlap(stop.region.id, region.id));
+  const opening =
+    told.find(
+      (alert) =>
+        alert.day === told[0].day && alert.span !== "drift" && isStart(mainEnds(alert).from),
+    ) ?? told[0];
+  const start = opening && mainEnds(opening).from;
+  return isStart(start) ? [{ region: start, alert: opening, isStart: true }, ...stops] : stops;
 }
 
-const bySize = (alerts) => sort(alerts, (alert) => alert.p_value);
+const surestFirst = (alerts) => sort(alerts, (alert) => alert.p_value);
 
 /** The story's topics, the one with the most behind it first. */
 export function topicsOf(alerts) {
@@ -64,7 +73,7 @@ export function Track({ alerts, size, timeZone }) {
     const arrow = { thickness: 8 * scale, gap: 8 * scale, toward: [0, 0] };
     const trips = spots.slice(1).map((to, at) => ({ ...arrow, from: spots[at], to }));
     // With one stop alone, the other end is everywhere.
-    const isOnset = stops[0]?.alert.kind === "onset";
+    const isOnset = stops[0]?.alert.kind === "onset" && !stops[0].isStart;
     const around = stops.length === 1 && !isOnset ? [0, 1, 2] : [];
     const spokes = around.map((third) => ({
       ...arrow,

@@ -32,7 +32,7 @@ export function Player({ topic, days, chosen, settings, query, setQuery }) {
   const close = useMemo(() => viewOfMost(days), [days]);
   const { view, zoomChoice } = useZoom(
     close,
-    query.zoom || (close.zoom > 2 ? "in" : "out"),
+    query.zoom || (close.zoom > 1.5 ? "in" : "out"),
     (zoom) => setQuery({ zoom }),
   );
   const style = useMemo(

@@ -12,7 +12,7 @@ export function explain({ reason, count, p_value, shift, text }, settings) {
     ],
     not_significant: () => [
       "Not significant",
-      `Chance alone could explain the change: p ${pValue(p_value)}, and an alert needs p < ${alpha}.`,
+      `Chance alone could explain the change (p ${pValue(p_value)}). An alert needs p under ${alpha}, or less when many topics are tested.`,
     ],
     small_shift: () => [
       "Too small a shift",
@@ -27,6 +27,22 @@ export function explain({ reason, count, p_value, shift, text }, settings) {
       "Moved with the stream",
       "The whole stream shifted on this day, and this topic moved no further.",
     ],
+    precision: () => [
+      "Only precision changed",
+      "People said more or less exactly where they are, but stayed in the same regions.",
+    ],
+    clock: () => [
+      "Followed the clock",
+      "It crossed the map with the time of day, as a holiday does.",
+    ],
+    no_rise: () => ["Nowhere rose", "Shares changed, but no place gained enough of its own."],
+    related: () => [
+      "Told with another word",
+      "It moved in the same posts as another word, whose alert names it.",
+    ],
+    habit: () => ["A weekly habit", "It has made this move on the same weekday several times."],
+    repeat: () => ["Already told", "An earlier alert has told of this move."],
+    settling: () => ["Settling back", "It is on its way back to its usual map."],
     too_few: () => [`Too few ${unit}`, `${needed} to be compared, and this one has ${count}.`],
     too_few_before: () => [
       "Too few the day before",
@@ -37,10 +53,7 @@ export function explain({ reason, count, p_value, shift, text }, settings) {
       "No hours to compare",
       "Gaps in the stream leave no hours with this topic that both days cover.",
     ],
-    not_watched: () => [
-      "Not watched",
-      "The watch or ignore setting leaves this topic out of scoring.",
-    ],
+    not_watched: () => ["Not watched", "The settings leave this topic out of day-to-day tests."],
     unscored: () => ["Not scored yet", "The day has closed and is waiting for a scorer."],
     open: () => [
       "So far",

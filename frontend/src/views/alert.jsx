@@ -8,11 +8,11 @@ import { Badges, isPartial, Sentence } from "../alert/row.jsx";
 import { Scores } from "../alert/scores.jsx";
 import { Summary } from "../alert/summary.jsx";
 import { DailyTrend, HourlyTrend } from "../alert/trend.jsx";
-import { knownAt } from "../alert/when.js";
+import { knownAt, sizes } from "../alert/when.js";
 import { TwoWindows } from "../alert/windows.jsx";
 import { useDocument } from "../api.js";
 import { isServed } from "../embedded.js";
-import { hourRanges, listed, longDay, shortDay, timeRange, whole } from "../format.js";
+import { hourRanges, listed, longDay, shortDay, timeRange } from "../format.js";
 import { countIn } from "../frames.js";
 import { closeView } from "../map/view.js";
 import { Figures, Unready } from "../parts.jsx";
@@ -62,7 +62,7 @@ function AlertPage({ alert, frames, places, overview, query, setQuery }) {
       {topic.kind === "stream" && (
         <p class="note">
           The stream as a whole shifted. That may be the news itself, a changed filter or a regional
-          outage. Other topics alert only where they moved beyond it.
+          outage.
         </p>
       )}
       {alert.net_of_stream && (
@@ -70,6 +70,9 @@ function AlertPage({ alert, frames, places, overview, query, setQuery }) {
           The whole stream shifted too. The flows and the scores of the test are what is left once
           that is taken out, so they can differ from the map and its labels, which are as counted.
         </p>
+      )}
+      {alert.one_retweet && (
+        <p class="note">Where it gained, most posts are retweets of one post.</p>
       )}
       <Change {...shared} />
       {span === "hours" && <HourlyTrend alert={alert} />}
@@ -87,7 +90,8 @@ function AlertPage({ alert, frames, places, overview, query, setQuery }) {
 }
 
 function Heading({ alert, frames }) {
-  const { count, settings, topic, related, day } = alert;
+  const { settings, topic, related, day } = alert;
+  const size = sizes(alert, settings.count);
   const side = (end, tone) => {
     const regions = endsOf(alert.flows, end);
     const counts = [frames.before, frames.after].map((frame) => countIn(frame, ...regions));
@@ -128,11 +132,7 @@ function Heading({ alert, frames }) {
       )}
       <div class="facts">
         <Figures
-          items={[
-            side("to", "gain"),
-            side("from", "loss"),
-            [`All ${settings.count}`, `${whole(count.before)} → ${whole(count.after)}`],
-          ]}
+          items={[side("to", "gain"), side("from", "loss"), [`All ${size.unit}`, size.change]]}
         />
         <div class="controls">
           <SaveCsv name={alert.id} rows={rows} />

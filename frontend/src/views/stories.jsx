@@ -25,7 +25,7 @@ export function StoriesView(props) {
 export function StoryView({ parts: [id], overview: { settings } }) {
   const answer = useDocument(["stories", id]);
   const alerts = answer.data?.alerts;
-  useTitle(alerts ? Object.values(headline(alerts)).join(" ") : "Story");
+  useTitle(alerts ? Object.values(headline(alerts)).join(" · ") : "Story");
   if (!alerts) return <Unready answer={answer} missing="No story here has this id." />;
   return (
     <>

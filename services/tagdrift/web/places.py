@@ -67,7 +67,7 @@ def geography_document(geography: Geography) -> msgspec.Raw:
         "out_of_view": np.flatnonzero(~geography.in_view).tolist(),
         "regions": {
             "id": [region.id for region in tree.regions],
-            "name": [region.name for region in tree.regions],
+            "name": [geography.phrase(r) if r.level == "group" else r.name for r in tree.regions],
             "level": [region.level for region in tree.regions],
             "role": tree.role.tolist(),
             "parent": tree.parent.tolist(),
