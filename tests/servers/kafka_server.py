@@ -147,9 +147,12 @@ class KafkaCluster:
     def partitions(self, *topics):
         def describe():  # the node that is asked may be one that has just died
             connection = Connection(kafka=self.address)
-            with suppress(UnavailableError), reaching_kafka(connection):
-                with closing(admin(connection)) as client:
-                    return client.describe_topics(list(topics) or None)
+            with (
+                suppress(UnavailableError),
+                reaching_kafka(connection),
+                closing(admin(connection)) as client,
+            ):
+                return client.describe_topics(list(topics) or None)
 
         return [partition for topic in wait_until(describe) for partition in topic["partitions"]]
 

@@ -71,6 +71,8 @@ class Slots:
 
     def send(self, commands: Iterable[Sequence[Argument]]) -> list[Any]:
         """The replies, after one round trip to each node."""
+        if not (commands := list(commands)):
+            return []
         pipeline = self.client.pipeline(transaction=False)
         for command in commands:
             pipeline.execute_command(*command)

@@ -50,6 +50,7 @@ class Turn(RedisStore):
         self._blobs: dict[str, dict[date, dict[str, bytes]]] = defaultdict(dict)
         self._texts: dict[date, dict[str, bytes]] = {}
         self._lanes: dict[date, dict[str, dict[str, int]]] = {}
+        self._names: dict[date, dict[str, set[str]]] = defaultdict(dict)
         self._partitions = super()._partition_slots()
         self._fenced = [MAIN, *SHARD_SLOTS, *self._partitions]
         now_ms = time.time_ns() // 1_000_000
@@ -62,12 +63,20 @@ class Turn(RedisStore):
         """Reads the state again. It fails if a fence is missing, as in a partition that is new."""
         self.state = read_state(self.slots)
         self._lanes.clear()
+        self._names.clear()
+        self._days = {*self.state.open_days, *self.state.recorded_days, *self.state.closed_at_ms}
 
     def get(self, day: date, blobs: Sequence[Blob]) -> list[bytes | None]:
         held = [self._blobs[shard_slot(shard)].get(day, {}).get(name) for name, shard in blobs]
-        wanted = [blob for blob, data in zip(blobs, held, strict=True) if data is None]
-        stored = iter(super().get(day, wanted))
-        return [next(stored) if data is None else data for data in held]
+        # Most of what a quiet stream's steps ask for is absent, and not worth a round trip each.
+        names = self._stored_names(day, {shard_slot(blob.shard) for blob in blobs})
+        wanted = [
+            blob
+            for blob, data in zip(blobs, held, strict=True)
+            if data is None and blob.name in names[shard_slot(blob.shard)]
+        ]
+        stored = dict(zip(wanted, super().get(day, wanted), strict=True))
+        return [stored.get(blob, data) for blob, data in zip(blobs, held, strict=True)]
 
     def put(self, day: date, blobs: Mapping[Blob, bytes], texts: Mapping[str, bytes]) -> None:
         for blob, data in blobs.items():
@@ -105,6 +114,9 @@ class Turn(RedisStore):
         mark = Mark(period, self.state.basis(period) or 0)
         blobs, texts = self._blobs, self._texts
         self._blobs, self._texts, self.held_bytes = defaultdict(dict), {}, 0
+        for slot, own in blobs.items():
+            for day in own:
+                self._names[day].pop(slot, None)
 
         def storing(slot: str, lua: str, *arguments: bytes | str | int) -> Script:
             put = put_script(slot, blobs.pop(slot, {}), texts if slot == MAIN else {})
@@ -124,6 +136,17 @@ class Turn(RedisStore):
         self.slots.run(*scripts)
         done = {(step, shard): mark for shard in shards}
         self.state = replace(self.state, marks=self.state.marks | done)
+
+    def _stored_names(self, day: date, slots: set[str]) -> dict[str, set[str]]:
+        if day not in self._days:
+            return {slot: set() for slot in slots}
+        if day in self.state.open_days and not self._names[day]:
+            slots = {MAIN, *SHARD_SLOTS}  # steps go through them one by one
+        if unknown := list(slots - self._names[day].keys()):
+            replies = self._ask(unknown, "HKEYS", f"blobs:{day.toordinal()}")
+            for slot, names in zip(unknown, replies, strict=True):
+                self._names[day][slot] = set(map(bytes.decode, names))
+        return self._names[day]
 
     def _partition_slots(self) -> list[str]:
         return self._partitions

@@ -59,7 +59,7 @@ class Scorer:
             steps = Steps(turn, self._namespace.geography, self._namespace.rules, self._report)
         if (first_day := broken_from(turn.state)) is not None:
             if shards.leads:
-                log.error("a Redis node went back alone; the days that it lacks are made again")
+                log.warning("a Redis node went back, or partitions changed: making days again")
                 rewind(turn.slots, turn.state, first_day)
             return shards.leads
         marks = turn.state.marks
