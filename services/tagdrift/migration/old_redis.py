@@ -117,7 +117,7 @@ class OldRedis:
             closed_at_ms={day: at for day, at in times_ms.items() if day not in self.unscored},
             recorded_days=list(times_ms),
             marks=own,
-            echoes={at: mark.period for at, mark in own.items()},
+            echoes={at: 0 if at[1] is None else mark.period for at, mark in own.items()},
             tidied=scored,
             ending=max([last_period(self._marks.get("fed", 0)), *ended]),
             watched_since_ms=0,
