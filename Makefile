@@ -17,6 +17,7 @@ lint: .venv/.dev frontend/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	npm --prefix frontend run --silent lint
 
 # Formats frontend/, and builds it into the package. The result is committed, so users need no Node.

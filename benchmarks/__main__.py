@@ -1,4 +1,7 @@
-"""`python -m benchmarks [NAME...]` prints the rows of each named module, or of all."""
+"""`python -m benchmarks [NAME...]` prints the rows of each named module, or of all.
+
+A name may pick one function and give it sizes: `replay.defaults=100000,3`.
+"""
 
 import importlib
 import multiprocessing
@@ -8,10 +11,13 @@ import sys
 from pathlib import Path
 
 
-def print_rows(name: str) -> None:
-    module = importlib.import_module(f"benchmarks.{name}")
-    for row in module.run() if hasattr(module, "run") else ():
-        print(row, flush=True)
+def print_rows(asked: str) -> None:
+    name, _, sizes = asked.partition("=")
+    module_name, _, function = name.partition(".")
+    module = importlib.import_module(f"benchmarks.{module_name}")
+    if function or hasattr(module, "run"):
+        for row in getattr(module, function or "run")(*map(int, filter(None, sizes.split(",")))):
+            print(row, flush=True)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,20 @@
 """What every benchmark shares: a row of the table, and timing."""
 
+import compileall
 import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+FIRST_RELEASE = "0afd105"
 
 
 @dataclass(frozen=True)
@@ -56,18 +60,39 @@ def memory_bytes(pid: int, field: str = "VmRSS") -> int:
 class Process(NamedTuple):
     wall_s: float
     peak_mb: float  # of its largest process
+    printed: str
 
 
-def tagdrift(*arguments: object, cores: int | None = None) -> Process:
-    """Runs the command as a user would, start-up included, on the first `cores` cores."""
+def python(*arguments: object, cores: int | None = None, source: Path | None = None) -> Process:
+    """Runs Python on the first `cores` cores, start-up included, with the package in `source`."""
     allowed = sorted(os.sched_getaffinity(0))[:cores]
     start = time.perf_counter()
-    process = subprocess.Popen(
-        [Path(sys.executable).with_name("tagdrift"), *map(str, arguments)],
-        stdout=subprocess.DEVNULL,
+    with subprocess.Popen(
+        [sys.executable, *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        text=True,
+        env=os.environ | {"PYTHONPATH": str(source)} if source else None,
         preexec_fn=lambda: os.sched_setaffinity(0, allowed),
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
+    ) as process:
+        printed = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
     assert process.returncode == 0, arguments
-    return Process(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    return Process(time.perf_counter() - start, usage.ru_maxrss / 1024, printed)
+
+
+def tagdrift(*arguments: object, **options: Any) -> Process:
+    """Runs the command as a user would."""
+    return python("-m", "tagdrift", *arguments, **options)
+
+
+@contextmanager
+def first_release() -> Iterator[Path]:
+    """The `source` of 0.1.0, from this repository's history."""
+    with tempfile.TemporaryDirectory() as scratch:
+        git = ["git", "-C", Path(__file__).parents[1], "archive", FIRST_RELEASE, "services"]
+        packed = subprocess.check_output(git)
+        subprocess.run(["tar", "-x", "-C", scratch], input=packed, check=True)
+        compileall.compile_dir(source := Path(scratch, "services"), quiet=1)
+        assert scratch in python("-c", "import tagdrift; print(tagdrift)", source=source).printed
+        yield source

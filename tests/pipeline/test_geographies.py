@@ -34,7 +34,7 @@ def test_the_last_of_100_000_leaves_keeps_its_own_authors(tmp_path):
     ]
     done = replay(tmp_path, posts, geography=grid, measures="alerts")
     rows = done.counts_table().to_pylist()
-    counts = {(r["topic"], r["day"], r["region_id"]): r["count"] for r in rows if r["topic"]}
+    counts = {(r["topic"], r["day"], r["region"]): r["count"] for r in rows if r["topic"]}
     assert counts == {
         (name, day(number), tree.regions[leaf].id): 40
         for name, stops in route.items()

@@ -1,6 +1,9 @@
 """What real archives are known to hold. Their notes give local dates."""
 
 import csv
+import gzip
+import re
+from collections import defaultdict
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -103,3 +106,22 @@ def test_the_hurricanes_break_out_where_they_land(replayed):
     assert any(reaches(alert, "houston-tx") for alert in about(done.alerts, "hurricane"))
     assert any(reaches(alert, "FL") for alert in about(done.alerts, "irma"))
     check_sentences(done)
+
+
+def test_no_alert_rests_on_the_ring_in_houston(replayed, shared_data):
+    """The ring's posts are those that open as fifteen Houston accounts' do on one day."""
+    with gzip.open(shared_data / "posts" / "hurricanes-2017-text.csv.gz", "rt") as file:
+        rows = [row for row in csv.DictReader(file) if -96 < float(row["longitude"]) < -95]
+    authors = defaultdict(set)
+    for row in rows:
+        authors[row["created_at"][:10], row["text"][:25]].add(row["author_id"])
+    ring = {opening for (_, opening), accounts in authors.items() if len(accounts) >= 15}
+    assert len(ring) > 50
+    for alert in replayed("hurricanes-2017-text.csv.gz").alerts:
+        if alert.topic.name and reaches(alert, "houston-tx"):
+            start, end = (
+                f"{at:%FT%T}" for at in (alert.window.after.start, alert.window.after.end)
+            )
+            uses = re.compile(rf"\b{alert.topic.name}\b", re.IGNORECASE).search
+            texts = [r["text"] for r in rows if start <= r["created_at"] < end and uses(r["text"])]
+            assert 2 * sum(text[:25] in ring for text in texts) < len(texts), alert.text
