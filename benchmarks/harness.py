@@ -60,7 +60,7 @@ def memory_bytes(pid: int, field: str = "VmRSS") -> int:
 class Process(NamedTuple):
     wall_s: float
     peak_mb: float  # of its largest process
-    printed: str
+    printed: str  # on both streams
 
 
 def python(*arguments: object, cores: int | None = None, source: Path | None = None) -> Process:
@@ -70,6 +70,7 @@ def python(*arguments: object, cores: int | None = None, source: Path | None = N
     with subprocess.Popen(
         [sys.executable, *map(str, arguments)],
         stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         text=True,
         env=os.environ | {"PYTHONPATH": str(source)} if source else None,
         preexec_fn=lambda: os.sched_setaffinity(0, allowed),
@@ -77,7 +78,7 @@ def python(*arguments: object, cores: int | None = None, source: Path | None = N
         printed = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0, arguments
+    assert process.returncode == 0, printed
     return Process(time.perf_counter() - start, usage.ru_maxrss / 1024, printed)
 
 

@@ -95,3 +95,18 @@ def test_a_batch_gives_what_its_pairs_give_one_at_a_time(seed):
 def test_an_empty_batch_has_no_zones():
     nothing = sparse.csr_array((0, tree().leaf_count))
     assert len(scan(US, nothing, nothing).zone) == 0
+
+
+def test_leaving_out_windows_that_no_region_hints_at_loses_few_wide_moves():
+    random, pairs = np.random.default_rng(1), []
+    for usual, city in trust.homes(300, random):
+        patch = maps.around(tree().lonlat[trust.far_city(city, random)], random.uniform(50, 400))
+        size = random.choice([100, 400, 5000])
+        pairs.append([trust.draw(m, size, random) for m in (usual, maps.mix(usual, patch, 0.17))])
+    frames = list(map(sparse.csr_array, np.swapaxes(pairs, 0, 1)))
+    in_full, hinted = (
+        set(found.pair[trust.DEFAULTS.passed(found)].tolist())
+        for found in (scan(US, *frames, least) for least in (0, trust.DEFAULTS.min_shift))
+    )
+    assert len(in_full) > 150 and hinted <= in_full
+    assert len(hinted) >= 0.98 * len(in_full)
