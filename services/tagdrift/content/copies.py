@@ -75,15 +75,16 @@ def voices(
     wording = np.zeros(len(rows), bool)
     wording[np.unique(sketches["bits"][rows].sum(1) + text.astype(np.uint64), True)[1]] = True
     is_varied = 4 * np.bincount(text, wording, texts) > size
-    is_long = most(sketches["terms"][rows] >= LONG_TEXT)
+    # Likeness is passed along a chain, and talk of one subject can form one with no text in common.
+    common = _common_words(sketches["bits"][rows], text)
+    is_long = most(sketches["terms"][rows] >= LONG_TEXT) & (common >= LONG_TEXT - 1)
     is_headline = most(sketches["link"][rows]) & ~is_varied
     # With no authors to go by, a filled-in template is one employer's; a petition is not varied.
     is_template = most(anonymous[rows]) & is_long & is_varied
     joins_in_again = _distinct(who, text, authors)[who] >= 2
     is_routine = most(joins_in_again) | (size >= 2 * _distinct(text, who, texts))
     is_ring = (in_one_place & (is_long | is_headline)) | is_template | is_routine
-    # Likeness is passed along a chain, and talk of one subject can form one with no text in common.
-    is_ring &= _common_words(sketches["bits"][rows], text) >= _LEAST_SHARED
+    is_ring &= common >= _LEAST_SHARED
 
     # Texts that share accounts are one ring's. What each account writes by itself stays its own.
     links = is_ring[text] & joins_in_again

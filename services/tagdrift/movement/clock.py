@@ -27,7 +27,7 @@ _HALF_THE_GLOBE_HOURS = 8
 
 
 def least_rise(geography: Geography, before_utc: Floats, after_utc: Floats) -> Floats:
-    """For each zone, the ratio of later to earlier authors an hour that its daily rhythm cannot explain.
+    """For each zone, the rise in authors an hour that its daily rhythm cannot explain.
 
     The arguments list the hours that each window covers, as hours of the UTC clock.
     """

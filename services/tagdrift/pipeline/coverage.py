@@ -56,7 +56,7 @@ def minutes_in(
 def common_hours(
     before: Capture, after: Capture, earlier: Sequence[Capture], between: Sequence[Capture] = ()
 ) -> int:
-    """A mask of the hours that both days cover, given the days `earlier` than both and `between`."""
+    """A mask of the hours that both days cover, given the days `earlier` and `between`."""
     least = _STRAY_SHARE * min(before.posts.sum(), after.posts.sum())
     earlier, between = ([d for d in days if d.posts.sum() >= least] for days in (earlier, between))
     if not earlier:

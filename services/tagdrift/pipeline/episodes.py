@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from tagdrift.geo import Tree
 from tagdrift.movement import Changed
-from tagdrift.movement.returning import way_back
+from tagdrift.movement.returning import fallen_back, went_on
 from tagdrift.movement.thinning import rounded
 from tagdrift.pipeline.alert import Episode
 from tagdrift.pipeline.archive import Archive, earlier_days
@@ -70,7 +70,7 @@ def reaches_further(
 
 
 def is_drift(finding: Finding, earlier: Sequence[Sighting]) -> bool:
-    """A change over several days is no drift if one of these findings in between accounts for it."""
+    """A change over several days is no drift if a finding in between accounts for it."""
     since = finding.basis.before[0].day
     return not any(seen.period.day > since for seen in earlier)
 
@@ -115,19 +115,26 @@ def _departures(days: Sequence[Sighting], today: date) -> list[Sighting]:
 
 def _way_back(archive: Archive, rules: Rules, finding: Finding, departure: Sighting) -> float:
     days = earlier_days(departure.since + ONE_DAY, _USUAL_DAYS)
-    frames = np.array([archive.frame(finding.topic, day).counts() for day in days])
-    sizes = frames.sum(axis=1)
+    earlier = np.array([archive.frame(finding.topic, day).counts() for day in days])
+    sizes = earlier.sum(axis=1)
     if sizes.sum() < rules.min_count:
         return 0.0
     # No day has more say for being busy: it is the unusual days that are.
     say = np.minimum(sizes, np.median(sizes[sizes > 0])) / np.maximum(sizes, 1)
-    usuals = [rounded(say @ frames * (sizes.sum() / (say @ sizes)))]
+    usuals = [rounded(say @ earlier * (sizes.sum() / (say @ sizes)))]
     if departure.span == "day" and sizes[-1] >= rules.min_count:
-        usuals.append(frames[-1])  # for a topic whose usual map is itself changing
-    before, after = (frame.dense(archive.geography.tree.leaf_count) for frame in finding.tested)
-    return max(
-        way_back(archive.geography, usual, before, after, rules.min_shift) for usual in usuals
-    )
+        usuals.append(earlier[-1])  # for a topic whose usual map is itself changing
+    geography = archive.geography
+    before, after = (frame.dense(geography.tree.leaf_count) for frame in finding.tested)
+    visited = departure.changed.place(geography.tree)
+    for usual in usuals:
+        frames = visited, usual, before, after, rules.min_shift
+        # Over days, much else may change; a fall from a known surge is still that surge's end.
+        if (gone := fallen_back(*frames)) and (
+            finding.basis.span == "drift" or not went_on(geography, *frames)
+        ):
+            return gone
+    return 0.0
 
 
 def _is_habit(tree: Tree, finding: Finding, own: Sequence[Sighting]) -> bool:

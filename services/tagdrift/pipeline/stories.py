@@ -81,14 +81,21 @@ class Stories:
     def _one_each(self, findings: Sequence[Finding]) -> list[Finding]:
         """Each topic's largest finding; hashtags first, then the stream, then words."""
         largest: dict[Topic, Finding] = {}
-        for finding in sorted(findings, key=_rank):
+        for finding in sorted(findings, key=self._rank):
             earlier = self._own[finding.topic] + self._own[STREAM]
             if finding.basis.span != "drift" or episodes.is_drift(finding, earlier):
                 largest.setdefault(finding.topic, finding)
         for topic, finding in largest.items():
-            own = self._own[topic]
+            # What was put down to the stream was never told, and so is not known.
+            own = [seen for seen in self._own[topic] if seen.reason != "stream_shift"]
             self._reviews[topic] = episodes.review(self._archive, self._rules, finding, own)
         return list(largest.values())
+
+    def _rank(self, finding: Finding) -> tuple[object, ...]:
+        topic, basis, place = finding.topic, finding.basis, finding.changed.place(self._tree)
+        before, after = (frame.dense(len(place))[place].sum() for frame in finding.frames)
+        gained = after - before * basis.duration
+        return _ORDER[topic.kind], basis.span == "drift", -gained, topic, basis.before
 
     def _leads(self, findings: list[Finding]) -> list[Lead]:
         stream = next((finding for finding in findings if finding.topic == STREAM), None)
@@ -213,12 +220,6 @@ def recent(earlier: Sequence[Sighting], period: Period) -> list[Sighting]:
         and seen.episode.status != "ends"
         and hours_between(seen.period, period) <= STORY_HOURS
     ]
-
-
-def _rank(finding: Finding) -> tuple[object, ...]:
-    topic, basis = finding.topic, finding.basis
-    moved = finding.shift * finding.frames[1].size
-    return _ORDER[topic.kind], basis.span == "drift", -moved, topic, basis.before
 
 
 def _is_all_of(finding: Finding, stream: Finding) -> bool:
