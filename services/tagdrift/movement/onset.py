@@ -48,9 +48,9 @@ def judge_onset(
     thresholds: Thresholds,
     checks: Sequence[Check],
 ) -> Verdict:
-    """The p-value is the zone's own: so few can hold a third of a topic that there is no search."""
+    """The p-value is the zone's own, and one-sided: few zones can hold a third of a topic."""
     found = scan_pair(geography, usual_stream, after)
-    found = found._replace(p_value=np.exp(found.own_log_p).clip(min=LEAST_P))
+    found = found._replace(p_value=(np.exp(found.own_log_p) / 2).clip(min=LEAST_P))
     is_place = (found.change > 0) & (found.late >= _LEAST_SHARE * after.sum())
     is_place &= ~_is_wide(geography, found.zone)
     return conclude((usual_stream, after), found.take(is_place), thresholds, checks)

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tagdrift.geo import ELSEWHERE, Geography, Region
-from tagdrift.movement.counts import Counts, Floats
+from tagdrift.movement.counts import Counts
 from tagdrift.movement.flows import Flow
 
 _MOST_NAMES = 3
@@ -25,7 +26,7 @@ class _Side(NamedTuple):
 
 
 def movement_words(
-    geography: Geography, before: Counts | Floats, after: Counts, flows: Sequence[Flow]
+    geography: Geography, before: NDArray[Any], after: Counts, flows: Sequence[Flow]
 ) -> str:
     """For example "moved from Oklahoma to Alabama". The frames must be of equally long windows."""
     if not flows:

@@ -43,9 +43,10 @@ def build_alert(
 ) -> Alert:
     finding, geography = lead.finding, archive.geography
     basis, topic, period = finding.basis, finding.topic, finding.basis.after[-1]
-    before, after, *tested = (
+    before, after, early, late = (
         frame.dense(geography.tree.leaf_count) for frame in (*finding.frames, *finding.tested)
     )
+    tested = early, late
     moves = flows(geography, *tested, [*finding.changed.gained, *finding.changed.lost])
     measured = tested if finding.is_onset else (before, after)
     scores = measure(geography, *measured, unnormalised=rules.unnormalised_emd)

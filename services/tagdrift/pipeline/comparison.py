@@ -59,7 +59,8 @@ def matrices(
             archive.frames(periods[0], [shard]).cells(keys[rows], basis.hours)
             for shard, rows in runs.slices(shards_of(keys))
         ]
-        return as_matrix(*map(np.concatenate, zip(*parts, strict=True)), leaf_count)
+        lengths, leaf, count = map(np.concatenate, zip(*parts, strict=True))
+        return as_matrix(lengths, leaf, count, leaf_count)
 
     leaf_count = archive.geography.tree.leaf_count
     return summed(basis.before), summed(basis.after)

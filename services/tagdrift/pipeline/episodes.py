@@ -127,12 +127,12 @@ def _way_back(archive: Archive, rules: Rules, finding: Finding, departure: Sight
     geography = archive.geography
     before, after = (frame.dense(geography.tree.leaf_count) for frame in finding.tested)
     visited = departure.changed.place(geography.tree)
+    # Over several days, more changes elsewhere without being news.
+    arrival = rules.min_shift * (2 if finding.basis.span == "drift" else 1)
     for usual in usuals:
-        frames = visited, usual, before, after, rules.min_shift
-        # Over days, much else may change; a fall from a known surge is still that surge's end.
-        if (gone := fallen_back(*frames)) and (
-            finding.basis.span == "drift" or not went_on(geography, *frames)
-        ):
+        frames = visited, usual, before, after
+        gone = fallen_back(*frames, rules.min_shift)
+        if gone and not went_on(geography, *frames, arrival):
             return gone
     return 0.0
 

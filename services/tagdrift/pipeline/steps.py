@@ -92,10 +92,11 @@ class Steps:
         results: dict[Blob, list[Score | Finding]] = defaultdict(list)
         size = max(len(ALL_SHARDS) * _TOPICS_A_BATCH // max(sum(record.topics), 1), 1)
         for start in range(0, len(shards), size):
-            found = detect(self.archive, record, sorted(shards)[start : start + size])
-            for what, rows in zip((layout.SCORES, layout.FINDINGS), found, strict=True):
-                for row in rows:
-                    results[layout.blob(what, period, row.topic.shard)].append(row)
+            scores, findings = detect(self.archive, record, sorted(shards)[start : start + size])
+            for score in scores:
+                results[layout.blob(layout.SCORES, period, score.topic.shard)].append(score)
+            for finding in findings:
+                results[layout.blob(layout.FINDINGS, period, finding.topic.shard)].append(finding)
             self._progress()
         self._put(period, {blob: layout.pack(rows) for blob, rows in results.items()})
 

@@ -140,8 +140,10 @@ class Stories:
             told = (seen.story for seen in reversed(self._own[finding.topic]) if seen.story)
             return next(told, None)
         topics = {member.topic for member in lead.members}
+        left = Changed(finding.changed.lost[:1], []).place(self._tree) & bool(finding.changed.lost)
         for seen in reversed(self._recent):
             goes_on = status == "continues" or seen.period.day == self._period.day
+            goes_on |= bool(seen.changed.gained and (left & seen.changed.place(self._tree)).any())
             if (seen.topic == finding.topic and goes_on) or (
                 seen.topic in topics and is_within(self._tree, finding, [seen.changed])
             ):
@@ -213,13 +215,9 @@ class Stories:
 
 def recent(earlier: Sequence[Sighting], period: Period) -> list[Sighting]:
     """Those whose stories may still go on."""
-    return [
-        seen
-        for seen in earlier
-        if seen.story
-        and seen.episode.status != "ends"
-        and hours_between(seen.period, period) <= STORY_HOURS
-    ]
+    told = [s for s in earlier if s.story and hours_between(s.period, period) <= STORY_HOURS]
+    ended = {(seen.topic, seen.story) for seen in told if seen.episode.status == "ends"}
+    return [seen for seen in told if (seen.topic, seen.story) not in ended]
 
 
 def _is_all_of(finding: Finding, stream: Finding) -> bool:
