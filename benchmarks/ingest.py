@@ -13,10 +13,10 @@ from collections.abc import Iterator
 from datetime import date
 
 import numpy as np
-from tagdrift.content.words import find_words
 
 from benchmarks.harness import Row
 from benchmarks.live import PARTITIONS, cpu_s, produce, servers, wait_until_read
+from tagdrift.content.words import find_words
 from tagdrift.pipeline.topic import STREAM, Topic
 from tagdrift.posts import decode_records
 from tagdrift.simulate import Simulation, stream
@@ -38,7 +38,7 @@ def run() -> Iterator[Row]:
 
     def peer(name, tweets):
         with deploy() as live:
-            worker = live.start(name, module="benchmarks.ingest_peers")
+            worker = start_peer(live, name, warm_up + tweets)
             posts_per_s = len(tweets) / timed(live, worker, warm_up, tweets)
             read = quix_counts if name == "quix" else faust_counts
             return posts_per_s, read(live, worker, topics)
@@ -49,7 +49,8 @@ def run() -> Iterator[Row]:
         quix, quix_found = peer("quix", tweets)
         batched, batched_found = peer("faust-batched", tweets)
         faust, faust_found = peer("faust", few)
-    assert counts == quix_found == batched_found and few_counts == faust_found
+    assert counts == quix_found == batched_found, (counts, quix_found, batched_found)
+    assert few_counts == faust_found
     assert all(counts) and hot_counts.total() > len(tweets) / 10
 
     work = "Live ingest of all topics, {:,} tweets of 1.5 kB, posts per CPU-second".format
@@ -84,6 +85,11 @@ def send(live, tweets):
     """By author, so that a peer's state for one partition can tell who has been counted."""
     authors = (int(re.search(rb'"user":\{"id":(\d+)', tweet)[1]) for tweet in tweets)
     produce(live, tweets, [author % PARTITIONS for author in authors])
+
+
+def start_peer(live, name, tweets):
+    (path := live.folder / "tweets.jsonl").write_bytes(b"\n".join(tweets))
+    return live.start(name, path, module="benchmarks.ingest_peers")
 
 
 def timed(live, worker, warm_up, tweets):

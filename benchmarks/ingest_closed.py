@@ -8,7 +8,17 @@ import signal
 from collections.abc import Iterator
 
 from benchmarks.harness import Row
-from benchmarks.ingest import DAYS, WARM_UP, by_leaf, probes, quix_counts, send, timed, two_days
+from benchmarks.ingest import (
+    DAYS,
+    WARM_UP,
+    by_leaf,
+    probes,
+    quix_counts,
+    send,
+    start_peer,
+    timed,
+    two_days,
+)
 from benchmarks.live import cpu_s, mark, servers
 from tagdrift.broker import DayEnd
 
@@ -33,7 +43,7 @@ def run() -> Iterator[Row]:
             ours_s += cpu_s(live, scorer)
             counts = [by_leaf(live.archive().frame(topic, DAYS[1])) for topic in topics]
         with deploy() as live:
-            worker = live.start("quix-authors", module="benchmarks.ingest_peers")
+            worker = start_peer(live, "quix-authors", warm_up + tweets)
             quix_s = timed(live, worker, warm_up, tweets)
             assert counts == quix_counts(live, worker, topics) and all(counts)
     work = f"A live day of {POSTS:,} tweets through its close, posts per CPU-second"

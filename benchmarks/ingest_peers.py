@@ -1,7 +1,8 @@
-"""The peers of the ingest benchmarks: `python -m benchmarks.ingest_peers NAME`.
+"""The peers of the ingest benchmarks: `python -m benchmarks.ingest_peers NAME TWEETS`.
 
-Each counts posts by day, topic and leaf, as its own documentation advises, with tagdrift's
-geotagger and stop words. None keeps hours or text, or drops duplicates; one counts authors.
+Each counts posts by day, topic and leaf, as its own documentation advises, with tagdrift's stop
+words. None keeps hours or text, or drops duplicates; one counts authors. Our geotagger is slow on
+one post at a time, so they get its answers for the file TWEETS beforehand, and only look them up.
 """
 
 import html
@@ -13,6 +14,7 @@ import tempfile
 from collections import Counter
 from datetime import UTC, datetime
 from functools import cache, partial
+from pathlib import Path
 
 from tagdrift.content.stop_words import STOP_WORDS
 from tagdrift.geo import load_geography
@@ -21,29 +23,18 @@ from tagdrift.posts import decode_records
 KAFKA, REDIS, NAMESPACE = (os.getenv(f"TAGDRIFT_{n}") for n in ("KAFKA", "REDIS", "NAMESPACE"))
 WORD = re.compile(r"https?:\S+|[#@]\w+|\w+…|\b([^\W\d_]{3,40})\b")
 geography = load_geography("us")
-geotagger = geography.geotagger()
-places = {}
+leaf_of = {}
 
 
-@cache
-def leaf_of_profile(profile):
-    return int(geotagger.profiles([profile], coarse=True)[0])
+def location(tweet):
+    point, place = tweet["coordinates"], tweet["place"]
+    return point and tuple(point["coordinates"]), place and place["id"], tweet["user"]["location"]
 
 
-def leaf_of(coordinates, place, user):
-    """The geotagger works on batches, so one post at a time it is cached wherever it can be."""
-    if coordinates:
-        return int(geotagger.points([coordinates["coordinates"]])[0])
-    profile = user["location"] or ""
-    if not place:
-        return leaf_of_profile(profile)
-    # The profile matters only within a place as large as a state.
-    key = (place["id"], profile if place["place_type"] in ("admin", "country") else "")
-    if key not in places:
-        post = {"id_str": "1", "created_at": "Mon Mar 03 01:18:10 +0000 2025", "text": "-"}
-        post |= {"place": place, "user": {"id_str": "1", "location": key[1]}}
-        places[key] = int(geotagger.locate(decode_records([json.dumps(post).encode()]).posts)[0][0])
-    return places[key]
+def geotag(path):
+    lines = Path(path).read_bytes().splitlines()
+    leaves, _ = geography.geotagger().locate(decode_records(lines).posts)
+    leaf_of.update(zip(map(location, map(json.loads, lines)), leaves.tolist(), strict=True))
 
 
 @cache
@@ -53,7 +44,7 @@ def day_of(hour):
 
 def mentions(tweet):
     """The leaf of a post, and a key for each of its topics; none if it cannot be placed."""
-    leaf = leaf_of(tweet["coordinates"], tweet["place"], tweet["user"])
+    leaf = leaf_of[location(tweet)]
     if leaf < 0:
         return leaf, []
     day = day_of(int(tweet["timestamp_ms"]) // 3_600_000)
@@ -135,5 +126,6 @@ PEERS = {
 }
 
 if __name__ == "__main__":
+    geotag(sys.argv[2])
     with tempfile.TemporaryDirectory() as scratch:
         PEERS[sys.argv[1]](scratch)

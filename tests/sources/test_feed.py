@@ -97,7 +97,7 @@ def test_bad_lines_are_reported_and_a_misdated_post_ends_no_day(connection, send
     rejects = []
     fed = send([*days(0), b'{"id": ', world.tweet(77, 4_080_000_000_000)], report=rejects.append)
     assert (fed.sent, fed.rejected) == (len(days(0)), 2)
-    assert f"posts.jsonl:{len(days(0)) + 1}" in rejects[0]
+    assert f"posts.jsonl:{len(days(0)) + 1}" in "".join(rejects)
     assert {log[-1] for log in logs(connection)} == {DayEnd(world.FIRST_DAY)}
 
 

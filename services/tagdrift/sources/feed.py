@@ -57,7 +57,7 @@ def feed(
     reading: Reading,
     report: Callable[[str], None],
 ) -> Fed:
-    """Sends nothing until every file has been read. `report` is told of each bad record."""
+    """Sends nothing until every file has been read. `report` is told of formats and bad records."""
     with reaching_redis(connection), reaching_kafka(connection):
         slots = Slots(connect(connection, timeout_s=10), connection.namespace)
         topic = ensure_topics(connection).posts
@@ -121,6 +121,8 @@ class _Spool:
         values = encode_flat(posts)
         ahead = posts.time_ms > time.time() * 1000 + MAX_AHEAD_MS
         large = np.fromiter(map(len, values), np.int64, len(values)) > _MAX_RECORD_BYTES
+        if batch.note:
+            self._report(batch.note)
         for warning in batch.warnings:
             if (kind := (warning.source, warning.reason)) not in self._warned:
                 self._warned.add(kind)
