@@ -76,8 +76,8 @@ def probes(tweets):
     """The commonest hashtag, the commonest word, and the stream."""
     posts = decode_records(tweets[:5000]).posts
     [(hashtag, _)] = Counter(posts.hashtags.to_pylist()).most_common(1)
-    words = find_words(posts.text)
-    word = words.names[np.bincount(words.numbers).argmax()]
+    words, is_topic = find_words(posts.text)
+    word = words.names[(np.bincount(words.numbers, minlength=len(is_topic)) * is_topic).argmax()]
     return [Topic("hashtag", hashtag), Topic("word", word), STREAM]
 
 

@@ -6,10 +6,12 @@ alone, and at last the day. Each close is timed from when ingest passed its mark
 
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import date
 from itertools import chain, islice
 from typing import NamedTuple
+
+from kafka.errors import BrokerResponseError
 
 from benchmarks.harness import Row, memory_bytes
 from benchmarks.live import mark, produce, redis_cpu_s, servers, wait_until_read
@@ -57,14 +59,18 @@ def close(live, period):
     return told_s - ready_s, done_s - ready_s
 
 
+def members(live):
+    group = live.topics.score_group
+    with closing(admin(live.connection)) as client, suppress(BrokerResponseError):
+        return len(client.describe_groups([group])[group]["members"])
+
+
 def second_day(live, days, scorers=1):
     """`days` gives the records of each of `DAYS`."""
     redis, (first, second) = live.store.client, days
     ingest, workers = live.start("ingest"), [live.start("score") for _ in range(scorers)]
     produce(live, first)
-    with closing(admin(live.connection)) as client:
-        group = live.topics.score_group
-        wait_until(lambda: len(client.describe_groups([group])[group]["members"]) == scorers)
+    wait_until(lambda: members(live) == scorers)
     close(live, Period(DAYS[0]))
     start_bytes, start_cpu_s = redis.info()["used_memory"], redis_cpu_s(live)
     produce(live, second)

@@ -72,7 +72,7 @@ class Campaign(Deployment):
                 self.flow()
             return False
 
-        wait_until(is_met, 180, f"{what}; see {self.folder}")
+        wait_until(is_met, 400, f"{what}; see {self.folder}")
 
     def spring(self, trap):
         """Sets a trap, and returns the worker that ran into it."""

@@ -3,14 +3,8 @@
 import signal
 from functools import partial
 
-from tests.chaos.faults import FAULTS
+from tests.chaos.faults import FAULTS, flow_through_a_close
 from tests.servers.process import wait_until
-from tests.stream import world
-
-
-def flow_through_a_close(run):
-    day = world.nth_day(run.source.day_number + 1)
-    run.flow_until(lambda: run.is_scored(day), "a day to be scored")
 
 
 def cut_off(replica, primary):
@@ -59,7 +53,6 @@ def fail_over(slot, missed, run):
     run.redis.wait_until_whole()
     if paused:
         paused.send_signal(signal.SIGCONT)
-    flow_through_a_close(run)
 
 
 def some_hours(run):

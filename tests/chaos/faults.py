@@ -14,6 +14,11 @@ from tests.servers.process import wait_until
 from tests.stream import world
 
 
+def flow_through_a_close(run):
+    tidied = run.state().tidied
+    run.flow_until(lambda: run.state().tidied > tidied, "a day to be closed")
+
+
 def kill(service, run):
     run.flow(2)
     time.sleep(run.rng.random())
@@ -117,8 +122,7 @@ def roll_back_redis(run):
 
 def roll_back_across_a_close(run):
     run.redis.client().save()
-    day = world.nth_day(run.source.day_number + 1)
-    run.flow_until(lambda: run.is_scored(day), "a day to be scored")
+    flow_through_a_close(run)
     with redis_down(run):
         pass
 
@@ -159,8 +163,7 @@ def delete_topic(name, run):
     with closing(admin(run.connection)) as client:
         client.delete_topics([topic])
     send_bad(None, "unreadable", run)
-    day = world.nth_day(run.source.day_number + 1)
-    run.flow_until(lambda: run.is_scored(day), f"a day to be scored without {topic}")
+    flow_through_a_close(run)
 
 
 def send_late(run):

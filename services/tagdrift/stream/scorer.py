@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 _STEP_S = 0.5
 _STEP_BYTES = 16 << 20
 _REPORT_EVERY_MS = 1000
-_IDLE_POLL_MS, _WAITING_POLL_MS = 500, 50
+_IDLE_POLL_MS, _WAITING_POLL_MS = 500, 100
 
 
 class Scorer:
