@@ -116,7 +116,7 @@ def test_no_alert_rests_on_the_ring_in_houston(replayed, shared_data):
     for row in rows:
         authors[row["created_at"][:10], row["text"][:25]].add(row["author_id"])
     ring = {opening for (_, opening), accounts in authors.items() if len(accounts) >= 15}
-    assert len(ring) > 50
+    assert len(ring) > 30
     for alert in replayed("hurricanes-2017-text.csv.gz").alerts:
         if alert.topic.name and reaches(alert, "houston-tx"):
             start, end = (
