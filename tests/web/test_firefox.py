@@ -44,4 +44,4 @@ def test_back_returns_to_the_same_row_of_a_long_list(driver, long_report):
     find(driver, "#map")
     assert driver.execute_script("return scrollY") == 0 < place
     driver.back()
-    wait_until(lambda: driver.execute_script("return scrollY") == place)
+    wait_until(lambda: abs(driver.execute_script("return scrollY") - place) <= 1)

@@ -103,6 +103,7 @@ def test_today_grows_and_plays_by_the_hour_in_the_stores_own_zone_and_unit(
     ingest(store, crowd(0, BOSTON, 5, hours=(20, 21)), rules)
     expect(page.locator("#map header")).to_contain_text("12 posts so far")
     page.get_by_role("button", name="Hours").click()
+    expect(page.get_by_role("slider", name="Hour")).to_have_attribute("max", "5")
     page.get_by_role("slider", name="Hour").press("End")
     expect(page.locator("#map header")).to_contain_text("05:00–06:00 GMT+95 posts")
     page.goto("about:blank")

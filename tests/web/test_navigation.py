@@ -76,7 +76,7 @@ def test_filters_narrow_the_list_and_live_in_the_url(page, report):
     page.get_by_role("link", name="Clear").click()
     page.get_by_label("Region").select_option(label="Alabama")
     expect(rows).to_have_count(2)
-    page.get_by_label("Day").fill(str(day(1)))
+    page.get_by_label("Day", exact=True).fill(str(day(1)))
     page.reload()
     expect(rows).to_have_count(1)
     page.goto(f"{report.as_uri()}#/alerts?region={FIPS[SEATTLE]}&hashtag=storm")

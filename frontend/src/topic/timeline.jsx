@@ -29,8 +29,7 @@ export function Timeline({ days, chosen, unit, onChoose }) {
   const x = ({ day }) => LEFT_PX + (dayNumber(day) - start + 0.5) * step;
   const bar = Math.min(step * 0.7, 36);
   const scored = shown.filter((row) => row.scores);
-  // Words are measured only when they alert, which makes no line.
-  const isMeasured = days.some((row) => row.scores && row.reason !== "moved");
+  const isMeasured = days.some((row) => row.scores);
   const height = (isMeasured ? 2 : 1) * (TITLE_PX + PANEL_PX) + AXIS_PX;
 
   const volume = (y) =>

@@ -6,8 +6,9 @@ from datetime import date
 from msgspec import Struct
 
 from tagdrift.geo.regions import Tree
-from tagdrift.movement import Flow, Pair
-from tagdrift.pipeline.alert import Alert, Count, Episode, Windows
+from tagdrift.movement import Flow
+from tagdrift.pipeline.alert import Count, Episode, Windows
+from tagdrift.pipeline.records import StoredAlert
 from tagdrift.pipeline.topic import Topic
 from tagdrift.web.places import Places
 
@@ -33,9 +34,11 @@ class AlertCard(Struct):
     regions: dict[str, list[int]]  # counts before and after, where flows end or much changed
 
     @classmethod
-    def of(cls, alert: Alert, frames: Pair, places: Places) -> "AlertCard":
+    def of(cls, stored: StoredAlert, places: Places) -> "AlertCard":
+        alert = stored.alert
+        before, after = (frame.dense(places.tree.leaf_count) for frame in stored.frames)
         shared = {name: getattr(alert, name) for name in cls.__struct_fields__ if name != "regions"}
-        return cls(**shared, regions=places.changed(*frames, _ends(alert.flows)))
+        return cls(**shared, regions=places.changed(before, after, _ends(alert.flows)))
 
     def touches(self, tree: Tree, region: str) -> bool:
         """Whether the region changed much, or an end of some flow lies in it or holds it."""

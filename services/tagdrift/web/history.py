@@ -31,6 +31,12 @@ class TopicDay(Struct, omit_defaults=True):
     frame: ByRegion | None = None
 
 
+def was_counted(archive: Archive, topic: Topic, day: date) -> bool:
+    """A day stored in format 1 has a frame of the whole stream that only stands in for one."""
+    tally = archive.tally(day) if topic.kind == "stream" else None
+    return tally is None or tally.tracking.covers(topic)
+
+
 class Verdicts:
     """What became of each topic on one closed day. `cards` are the day's alerts."""
 

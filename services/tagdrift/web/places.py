@@ -18,7 +18,7 @@ _TOP_PLACES = 3
 
 class Places:
     def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+        self.tree = tree
         self._ids = np.array([region.id for region in tree.regions], object)
         self._areas = np.unique(tree.area_of[: tree.exact_count])
         self._is_exact = tree.role != "coarse"
@@ -30,7 +30,7 @@ class Places:
 
     def top(self, counts: Counts) -> ByRegion:
         """The few places with the most: areas, or their parts where a few hold most of one."""
-        tree, totals = self._tree, self._tree.totals(counts)
+        tree, totals = self.tree, self.tree.totals(counts)
         large = np.flatnonzero((totals >= MUCH * max(totals[-1], 1)) & self._is_exact).tolist()
 
         def narrowed(node: int) -> list[int]:
@@ -46,10 +46,10 @@ class Places:
 
     def changed(self, before: Counts, after: Counts, ends: set[str]) -> dict[str, list[int]]:
         """Both counts of each region whose share changed much, and of those among `ends`."""
-        totals = self._tree.totals(np.stack([before, after]))
+        totals = self.tree.totals(np.stack([before, after]))
         early, late = totals / np.maximum(totals[:, -1:], 1)
         wanted = (np.abs(late - early) >= MUCH) & self._is_exact
-        wanted[[self._tree.index[end] for end in ends if end in self._tree.index]] = True
+        wanted[[self.tree.index[end] for end in ends if end in self.tree.index]] = True
         return dict(zip(self._ids[wanted].tolist(), totals.T[wanted].tolist(), strict=True))
 
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from tagdrift.pipeline.archive import Archive
 from tagdrift.pipeline.topic import KINDS, STREAM, Keys, Topic, kinds_of
+from tagdrift.web.history import was_counted
 
 _MERGE_ROWS = 2_000_000  # bounds the memory that summing takes
 
@@ -54,9 +55,11 @@ class Totals(NamedTuple):
             cls(np.empty(0, np.uint64), np.empty(0, np.int64), pa.array([], pa.large_string()))
         ]
         unmerged = 0
-        for frames in map(archive.frames, days):
+        for day in days:
+            frames = archive.frames(day)
+            counted = (frames.keys != STREAM.key) | was_counted(archive, STREAM, day)
             lines = pc.split_pattern(pa.array([frames.names], pa.large_string()), "\n").flatten()
-            parts.append(cls(frames.keys, frames.sizes, lines[:-1]))
+            parts.append(cls(frames.keys, frames.sizes * counted, lines[:-1]))
             if (unmerged := unmerged + len(frames.keys)) > _MERGE_ROWS:
                 parts, unmerged = [cls._merged(parts)], 0
         return cls._merged(parts)
@@ -93,6 +96,7 @@ class Totals(NamedTuple):
         """The rows that `wanted.keeps`, for all at once."""
         keep = np.isin(kinds_of(self.keys), [KINDS.index(kind) for kind in wanted.kinds])
         keep &= (np.asarray(pc.binary_length(self.names)) > 0) | (self.keys == STREAM.key)
+        keep &= self.counts > 0
         tests = pc.match_substring, pc.starts_with, pc.equal
         for test, text in zip(tests, (wanted.search, wanted.prefix, wanted.name), strict=True):
             if text:

@@ -1,5 +1,6 @@
 """The documents that the front end shows. The API and the report both come from here."""
 
+import math
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
@@ -12,7 +13,7 @@ from tagdrift.pipeline.frames import Frame
 from tagdrift.pipeline.topic import Topic
 from tagdrift.settings.rules import Rules
 from tagdrift.web.cards import AlertCard, newest_first
-from tagdrift.web.history import TopicDay, Verdicts
+from tagdrift.web.history import TopicDay, Verdicts, was_counted
 from tagdrift.web.places import Places
 from tagdrift.web.ranking import TopicFilter, Totals
 
@@ -26,7 +27,7 @@ class ReadModel:
     """
 
     def __init__(
-        self, archive: Archive, rules: Rules, about: Document, ranked_posts: int | None = None
+        self, archive: Archive, rules: Rules, about: Document, ranked_posts: float = math.inf
     ) -> None:
         self.archive, self.places = archive, Places(archive.geography.tree)
         self._first_rules, self._about, self._ranked_posts = rules, about, ranked_posts
@@ -85,7 +86,8 @@ class ReadModel:
             if (frame := self.archive.open_frame(topic, day)).size:
                 rows[day] = self.mapped(TopicDay(day, frame.size, "open"), frame)
         for day in self.archive.days():
-            if (frame := self.archive.frame(topic, day)).size:
+            frame = self.archive.frame(topic, day)
+            if frame.size and was_counted(self.archive, topic, day):
                 rows[day] = self.mapped(self.verdicts(day).row(topic, frame.size), frame)
         ranked = self._ranked_days()
         total = sum(rows[day].count for day in ranked if day in rows)
@@ -117,20 +119,15 @@ class ReadModel:
 
     def _ranked_days(self) -> list[date]:
         days, posts = self.archive.days(), 0
-        for at in reversed(range(len(days)) if self._ranked_posts else ()):
+        for at in reversed(range(len(days))):
             posts += tally.located if (tally := self.archive.tally(days[at])) else 0
-            if posts > (self._ranked_posts or 0):
+            if posts > self._ranked_posts:
                 return days[at:]
         return days
 
     def _read_cards(self, day: date) -> list[AlertCard]:
-        leaf_count = self.archive.geography.tree.leaf_count
-        return newest_first(
-            AlertCard.of(
-                s.alert, (s.frames[0].dense(leaf_count), s.frames[1].dense(leaf_count)), self.places
-            )
-            for _, s in self.archive.stored_alerts(day)
-        )
+        stored = self.archive.stored_alerts(day)
+        return newest_first(AlertCard.of(alert, self.places) for _, alert in stored)
 
 
 def topic_document(topic: Topic, days: list[TopicDay], total: int, since: date | None) -> Document:

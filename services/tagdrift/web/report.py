@@ -20,7 +20,7 @@ from tagdrift.pipeline.topic import Topic
 from tagdrift.settings.rules import Rules
 from tagdrift.web import page
 from tagdrift.web.cards import AlertCard
-from tagdrift.web.history import TopicDay
+from tagdrift.web.history import TopicDay, was_counted
 from tagdrift.web.places import geography_document
 from tagdrift.web.ranking import TopicCard, TopicFilter
 from tagdrift.web.read_model import Document, ReadModel, about_replay, topic_document
@@ -132,7 +132,8 @@ def _days_used(
     used: dict[Topic, list[date]] = {topic: [] for topic in topics}
     for day in days:
         for key in np.intersect1d(keys, archive.frames(day).keys, assume_unique=True).tolist():
-            used[by_key[key]].append(day)
+            if was_counted(archive, by_key[key], day):
+                used[by_key[key]].append(day)
     return used
 
 
