@@ -31,6 +31,7 @@ from tagdrift.store.x_account import read_account
 from tests.migration import world
 from tests.migration.old_namespace import NOON, OPEN_DAY, OldNamespace, contents, restore, snapshot
 from tests.servers.process import wait_until
+from tests.stream.deployment import Deployment
 from tests.streams import HASHTAGS_BY_DAY, day, save
 from tests.web.client import get
 from tests.web.conftest import _dashboard as dashboard
@@ -46,6 +47,11 @@ from tagdrift.store.x_account import AccountBook
 book = AccountBook(redis.from_url(sys.argv[1]), sys.argv[2])
 book.account.spent = 17
 book.save()
+"""
+_PRUNE = """
+import sys, redis, datetime
+from tagdrift.store.redis import RedisStore
+RedisStore(redis.from_url(sys.argv[1]), sys.argv[2]).prune(datetime.date.fromisoformat(sys.argv[3]))
 """
 
 
@@ -230,6 +236,44 @@ def test_status_and_the_dashboard_read_it_and_change_nothing(namespaces):
         for path in ("overview", "hashtags/tour", f"alerts/{old.published[-1]['id']}/frames"):
             assert get(url, path)
     assert held(store) == before
+
+
+def test_the_oldest_kept_alert_is_shown_though_the_day_before_it_was_pruned(namespaces, release):
+    old = namespaces["scored"]
+    name = copy_of(old).slots.namespace
+    release.python("-c", _PRUNE, old.connection.redis, name, day(3))
+    store = RedisStore(old.client, name)
+    upgrade(store.slots)
+    assert store.closed_days() == [day(3), day(4)] and broken_from(state_of(store)) is None
+    alert = next(alert for alert in old.published if alert["day"] == str(day(3)))
+    servers = ["--kafka", old.connection.kafka, "--redis", old.connection.redis]
+    with dashboard("--namespace", name, *servers) as url:
+        for path in ("", "/frames", "/places", "/geojson"):
+            assert get(url, f"alerts/{alert['id']}{path}")
+
+
+def test_feed_upgrades_it_and_knows_which_days_have_ended(namespaces, tmp_path):
+    old = namespaces["published"]
+    slots = copy_of(old).slots
+    posts = save(tmp_path / "posts.jsonl", [*world.posts_of(4)[-3:], *world.posts_of(4)[:2]])
+    done = old.run("feed", posts, "--namespace", slots.namespace, check=False)
+    assert f"through {day(4)}, so all 5 posts are late" in done.stderr
+    assert not is_format_1(slots)
+
+
+def test_a_namespace_that_was_only_fed_keeps_its_zone(release, connection, tmp_path):
+    posts = save(tmp_path / "posts.jsonl", world.posts_of(0)[:5])
+    with Deployment(connection, tmp_path) as live:
+        flags = ("--timezone", "Asia/Tokyo")
+        release.python("-m", "tagdrift", "feed", posts, *flags, environment=live.environment)
+        live.start("up", "--port", 0, "--count", "posts")
+        wait_until(lambda: not is_format_1(live.store.slots), 120, "the upgrade")
+        live.wait_until_scored(day(0))
+        rules = resolve(live.store.slots).rules
+        assert (rules.timezone, rules.day_start, rules.count) == ("Asia/Tokyo", 0, "posts")
+        assert live.archive().tally(day(0)).located == 5
+        live.processes[0].terminate()
+        live.processes[0].wait()
 
 
 def test_new_workers_carry_on_where_the_old_ones_stopped(old, replayed):
