@@ -27,6 +27,7 @@ from tagdrift.store.state import STEP_SHARDS, LiveState, Mark, Step, last_period
 
 # Each write of 0.1.0 first reads one of these. An upgrade moves them to `NAME:frozen`.
 FROZEN = ("partitions", "marks", "closed")
+_SHAPING = {"timezone", "count", "retweets", "strict_profiles", "groups"}
 _PAGE = 256
 
 # One script, so that it is one reading, even while the keys are being moved.
@@ -70,7 +71,7 @@ class OldRedis:
             {name: msgspec.json.decode(value) for name, value in table(reply).items()}
             for reply in tables
         )
-        rules = format_1.rules({name: shape[name] for name in shape.keys() - {"format"}})
+        rules = format_1.rules({name: shape[name] for name in shape.keys() & _SHAPING})
         self.namespace = Namespace(rules, format_1.geography())
         self._partitions = msgspec.convert(partitions, dict[int, _Progress], str_keys=True)
         self.open_days = days_in(open_days)
