@@ -60,7 +60,7 @@ def replay_and_print(
         report = done.folder / outputs.REPORT
         write_report(done.archive, report, title=title, totals=done.totals, simulated=simulated)
         advised = advice(done.archive, rules, done.totals)
-    for note in (*done.archive.geography.repairs, *done.notes):
+    for note in (*done.archive.geography.repairs, *(() if simulated else done.notes)):
         click.echo(terminal.plain(note), err=True)
     for warning in done.warnings:
         click.echo(f"warning: {warning}", err=True)

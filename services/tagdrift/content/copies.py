@@ -5,6 +5,8 @@ and a Bloom filter of the terms confirms them. Copies are one voice only when th
 real crowds write short things, once each, from wherever they are.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,12 +16,14 @@ Flags = NDArray[np.bool_]
 _BANDS = 4
 SKETCH = np.dtype([("bands", "<u4", _BANDS), ("bits", "<u8", 2), ("terms", "u1"), ("link", "?")])
 
-MIN_ACCOUNTS = 8  # fewer cannot make a zone worth testing
+DAY_ACCOUNTS = 8  # fewer cannot make a zone worth testing
+HOURS_ACCOUNTS = 3  # a few hours see only a part of those who post a text in a day
 LONG_TEXT = 6  # terms: fewer can be written by many people on their own
 _LINKED_TEXT = 2  # but a crowd's words seldom come with a link, and a pasted headline's do
 _LEAST_SHARED = 4  # words
 _ALIKE = 0.55  # the share of the longer text's terms that two copies have in common
 _COPIES_SAMPLED, _MOST_COPIES = 40, 0.65
+_AT_ONCE_MS = 20 * 60_000  # from the middle of them, on average
 _ONE_PLACE = 0.7
 _SEEDS = np.random.default_rng(0).integers(1 << 62, size=2 * _BANDS + 1, dtype=np.uint64) * 2 + 1
 
@@ -52,14 +56,25 @@ def sketch(
     return sketches
 
 
+class Posters(NamedTuple):
+    """Who wrote each post, where and when."""
+
+    author: Indices
+    anonymous: Flags
+    locality: Indices
+    area: Indices
+    time_ms: Indices  # ascending
+
+
 def voices(
-    sketches: NDArray[np.void], author: Indices, place: Indices, anonymous: Flags
+    sketches: NDArray[np.void], posters: Posters, min_accounts: int = DAY_ACCOUNTS
 ) -> Indices:
     """Each post's voice: its author, or for a ring a number above every author's.
 
-    Posts come in order of time. A sketch with no terms, as a retweet's is, copies nothing.
+    A sketch with no terms, as a retweet's is, copies nothing.
     """
-    rows, text = _copied_texts(sketches, author)
+    author = posters.author
+    rows, text = _copied_texts(sketches, author, min_accounts)
     if not len(rows):
         return author
     texts, authors, who = text.max() + 1, author.max() + 1, author[rows]
@@ -68,10 +83,16 @@ def voices(
     def most(flags: Flags) -> Flags:
         return 2 * np.bincount(text, flags, texts) > size
 
-    places = place.max() + 1
-    cells, posts = np.unique(text * places + place[rows], return_counts=True)
-    in_one_place = np.zeros(texts, bool)
-    in_one_place[(cells // places)[posts >= _ONE_PLACE * size[cells // places]]] = True
+    def in_one(place: Indices) -> Flags:
+        cells, posts = np.unique(text << 32 | place[rows], return_counts=True)
+        largest = np.zeros(texts, np.intp)
+        np.maximum.at(largest, cells >> 32, posts)
+        return largest >= _ONE_PLACE * size
+
+    # A petition goes round a state for hours. A ring's accounts all post within minutes.
+    middle = np.bincount(text, posters.time_ms[rows]) / size
+    at_once = np.bincount(text, np.abs(posters.time_ms[rows] - middle[text])) / size < _AT_ONCE_MS
+    in_one_place = in_one(posters.locality) | (in_one(posters.area) & at_once)
     wording = np.zeros(len(rows), bool)
     wording[np.unique(sketches["bits"][rows].sum(1) + text.astype(np.uint64), True)[1]] = True
     is_varied = 4 * np.bincount(text, wording, texts) > size
@@ -80,7 +101,7 @@ def voices(
     is_long = most(sketches["terms"][rows] >= LONG_TEXT) & (common >= LONG_TEXT - 1)
     is_headline = most(sketches["link"][rows]) & ~is_varied
     # With no authors to go by, a filled-in template is one employer's; a petition is not varied.
-    is_template = most(anonymous[rows]) & is_long & is_varied
+    is_template = most(posters.anonymous[rows]) & is_long & is_varied
     joins_in_again = _distinct(who, text, authors)[who] >= 2
     is_routine = most(joins_in_again) | (size >= 2 * _distinct(text, who, texts))
     is_ring = (in_one_place & (is_long | is_headline)) | is_template | is_routine
@@ -94,11 +115,13 @@ def voices(
     return voice
 
 
-def _copied_texts(sketches: NDArray[np.void], author: Indices) -> tuple[Indices, Indices]:
-    """The posts whose text `MIN_ACCOUNTS` accounts share, and a number for each such text."""
+def _copied_texts(
+    sketches: NDArray[np.void], author: Indices, min_accounts: int
+) -> tuple[Indices, Indices]:
+    """The posts whose text `min_accounts` accounts share, and a number for each such text."""
     least = np.where(sketches["link"], _LINKED_TEXT, LONG_TEXT - 1)
     rows = np.flatnonzero(sketches["terms"] >= least)
-    if len(rows) < MIN_ACCOUNTS:
+    if len(rows) < min_accounts:
         return rows[:0], rows[:0]
     bits, positions = sketches["bits"][rows], np.arange(len(rows), dtype=np.uint64)
     size, links = _size(bits), []
@@ -112,12 +135,12 @@ def _copied_texts(sketches: NDArray[np.void], author: Indices) -> tuple[Indices,
         copy &= shared >= _LEAST_SHARED
         links.append((first[copy], second[copy]))
     first, second = map(np.concatenate, zip(*links, strict=True))
-    if len(first) < MIN_ACCOUNTS - 1:
+    if len(first) < min_accounts - 1:
         return rows[:0], rows[:0]
     text = _components(first, second, len(rows))
-    common = np.bincount(text)[text] >= MIN_ACCOUNTS
+    common = np.bincount(text)[text] >= min_accounts
     rows, text = rows[common], text[common]
-    common = _distinct(text, author[rows], len(positions))[text] >= MIN_ACCOUNTS
+    common = _distinct(text, author[rows], len(positions))[text] >= min_accounts
     return rows[common], np.unique(text[common], return_inverse=True)[1]
 
 

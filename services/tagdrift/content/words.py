@@ -29,7 +29,7 @@ _AROUND_WORDS = "".join(sorted(set(string.punctuation) - set("#@&_")))
 # What is not a word comes first and captures nothing: a link, hashtag, mention, escape, anything
 # with a digit, and whatever "…" cut short. Scripts written without spaces have no words to find.
 _WORD = regex.compile(
-    r"""(?:https?:|www\.|\w[\w-]*+\.[a-z]{2,}+/)\S*+ | [#@]\w++ | <u\+\w++>
+    r"""(?:https?:|www\.|\w[\w-]*+(?:\.[a-z]{2,}+)++/)\S*+ | [#@]\w++ | <u\+\w++> | \p{M}++
       | [\w']++[…\ufffd]
       | ((?:(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}])\p{L}\p{M}*+
           |(?<=\w)'(?=\p{L}))++)(?!\w)

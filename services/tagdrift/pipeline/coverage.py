@@ -15,6 +15,7 @@ from tagdrift.pipeline import runs
 from tagdrift.pipeline.calendar import DAY_MINUTES, MINUTE_MS, Calendar
 
 SILENCE_POSTS = 50
+_RUNNING_DAYS = 5  # so many earlier days with posts, however few, are a sparse stream
 _STRAY_SHARE = 0.05  # a day with less than this of the days compared holds only strays
 # An hour that lost only some minutes is kept, unless the other day has this much in them.
 NOTICEABLE_POSTS = 10
@@ -57,9 +58,10 @@ def common_hours(
     before: Capture, after: Capture, earlier: Sequence[Capture], between: Sequence[Capture] = ()
 ) -> int:
     """A mask of the hours that both days cover, given the days `earlier` and `between`."""
+    is_running = len(earlier) >= _RUNNING_DAYS
     least = _STRAY_SHARE * min(before.posts.sum(), after.posts.sum())
     earlier, between = ([d for d in days if d.posts.sum() >= least] for days in (earlier, between))
-    if not earlier:
+    if not (earlier or is_running):
         # A capture begins with its first post, also when it resumes after a long break.
         before = Capture(before.posts, before.in_gap | (before.posts.cumsum() == 0))
     history = [*earlier, before, *between]

@@ -32,7 +32,7 @@ from tagdrift.pipeline.topic import KINDS, STREAM, Topic
 
 # Up to this many tests a day, of one kind of topic and one span, each get all of `alpha`. More
 # share as much between them, so that false alerts do not grow with the stream.
-FAMILY = 100
+FAMILY = {"hashtag": 100, "group": 100, "word": 25, "stream": 25}
 USUAL_DAYS = 7  # of the stream, for an onset to be judged against
 RECENT_DAYS = 4  # that an onset must top: a topic that only took the weekend off has none
 _STREAM_PRIOR = 200  # authors, so that a topic has peers wherever the stream has people
@@ -51,7 +51,9 @@ class Judge:
 
     def thresholds(self, topic: Topic) -> Thresholds:
         tests = self._record.topics[KINDS.index(topic.kind)] * SPANS[self._basis.span].tests_a_day
-        return Thresholds(self.rules.alpha / max(tests / FAMILY, 1), self.rules.min_shift)
+        return Thresholds(
+            self.rules.alpha / max(tests / FAMILY[topic.kind], 1), self.rules.min_shift
+        )
 
     def verdict(self, comparison: Comparison) -> Verdict:
         topic, thresholds = comparison.topic, self.thresholds(comparison.topic)

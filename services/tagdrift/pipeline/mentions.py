@@ -74,12 +74,16 @@ class Mentions:
                 tables.append(chunk.posts)
                 sketches.append(chunk.sketches or size * copies.SKETCH.itemsize)
         rows = np.frombuffer(b"".join(tables), layout.POST_ROW)
-        by_time = _by_time(rows)
+        sketched = np.zeros(0, copies.SKETCH)
+        if any(isinstance(each, bytes) for each in sketches):
+            sketched = np.frombuffer(b"".join(map(bytes, sketches)), copies.SKETCH)
+        by_time = _by_time(rows, sketched)
         voice = np.unique(rows["author"], return_inverse=True)[1][by_time]
-        if count >= copies.MIN_ACCOUNTS and any(isinstance(each, bytes) for each in sketches):
-            sketched = np.frombuffer(b"".join(map(bytes, sketches)), copies.SKETCH).take(by_time)
-            place = _localities(self._geography)[rows["leaf"][by_time]]
-            voice = copies.voices(sketched, voice, place, ~rows["has_author"][by_time])
+        if len(sketched) >= copies.HOURS_ACCOUNTS:
+            firsts = runs.starts(rows["key"][by_time])  # a duplicate must not count as a copy
+            distinct = by_time[firsts]
+            voice = self._voices(rows.take(distinct), sketched.take(distinct), voice[firsts])
+            voice = voice.repeat(runs.lengths(firsts, count))
         voice, order = runs.sort(voice, np.arange(count))
         stored_at, place_of = by_time[order], np.empty(count, np.intp)
         place_of[stored_at] = np.arange(count)
@@ -133,6 +137,14 @@ class Mentions:
                     found[int(posts[at])] = own.ids[row], own.texts[row]
         return found
 
+    def _voices(self, rows: NDArray[np.void], sketches: NDArray[np.void], author: Rows) -> Rows:
+        places = _localities(self._geography), self._geography.tree.area_of
+        locality, area = (place[rows["leaf"]] for place in places)
+        time_ms = rows["time_ms"].astype(np.intp)
+        posters = copies.Posters(author, ~rows["has_author"], locality, area, time_ms)
+        accounts = copies.DAY_ACCOUNTS if self.period.is_day else copies.HOURS_ACCOUNTS
+        return copies.voices(sketches, posters, accounts)
+
     def _slabs(self) -> Iterator[list[PostChunk]]:
         if self._kept is not None:
             yield from self._kept
@@ -167,9 +179,10 @@ def _column(slab: list[PostChunk], name: str, dtype: np.dtype[Any]) -> NDArray[A
     return np.frombuffer(b"".join([getattr(chunk, name) for chunk in slab]), dtype)
 
 
-def _by_time(rows: NDArray[np.void]) -> Rows:
-    """Ties go by id, then, for copies of one post, by leaf."""
+def _by_time(rows: NDArray[np.void], sketches: NDArray[np.void]) -> Rows:
+    """Ties go by id, then, for versions of one post, by leaf and by text."""
     by_id = rows["key"].argsort()
     if len(runs.starts(rows["key"][by_id])) < len(rows):
-        by_id = np.lexsort((rows["leaf"], rows["key"]))
+        texts = sketches["bits"].T if len(sketches) else ()
+        by_id = np.lexsort((*texts, rows["leaf"], rows["key"]))
     return by_id[runs.sort(rows["time_ms"][by_id], np.arange(len(rows)))[1]]
