@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tagdrift.content.copies import LONG_TEXT, MIN_ACCOUNTS, sketch, voices
+from tagdrift.content.copies import DAY_ACCOUNTS, LONG_TEXT, Posters, sketch, voices
 
 TERMS = 50_000
 HASHES = np.random.default_rng(1).integers(1 << 64, size=TERMS, dtype=np.uint64)
@@ -16,7 +16,8 @@ def voices_of(texts, authors=None, places=None, *, link=False, anonymous=False):
     sketches = sketch(HASHES, is_term, words, rows, np.full(count, link))
     authors = np.arange(count) if authors is None else np.array(authors)
     places = np.zeros(count, np.intp) if places is None else np.array(places)
-    return voices(sketches, authors, places, np.full(count, anonymous))
+    times_ms = np.arange(count) * 600_000
+    return voices(sketches, Posters(authors, np.full(count, anonymous), places, places, times_ms))
 
 
 def count_voices(*arguments, **options):
@@ -24,8 +25,8 @@ def count_voices(*arguments, **options):
 
 
 def test_a_ring_takes_enough_accounts():
-    assert count_voices([HEADLINE] * MIN_ACCOUNTS) == 1
-    assert count_voices([HEADLINE] * (MIN_ACCOUNTS - 1)) == MIN_ACCOUNTS - 1
+    assert count_voices([HEADLINE] * DAY_ACCOUNTS) == 1
+    assert count_voices([HEADLINE] * (DAY_ACCOUNTS - 1)) == DAY_ACCOUNTS - 1
     assert count_voices([HEADLINE] * 30, [0, 1, 2] * 10) == 3
 
 

@@ -12,6 +12,8 @@ from tagdrift.movement.counts import Counts, Floats, Nodes
 from tagdrift.movement.scan import Scan, split_log_p
 from tagdrift.movement.thinning import Pair
 
+Mask = NDArray[np.bool_]
+
 # How much people post in each local hour from midnight, against their mean hour. It only has to
 # be roughly right: a rise must clear it by `LEAST_RISE`, and then beat the zone's peers.
 _RHYTHM = np.array([6, 4, 2, 2, 1, 2, 3, 5, 7, 8, 8, 9, 9, 9, 9, 9, 9, 9, 10, 11, 12, 12, 11, 8])
@@ -20,6 +22,7 @@ LEAST_RISE = 1.5
 _QUIETEST = 0.6  # machines do not sleep, so the night is never trusted to be quieter than this
 _PEERS = 30  # authors enough to show what the clock does
 _FEWEST_PEERS = 3
+_LONGEST_WAIT_HOURS = 2
 _ONE_CLOCK = 0.9
 _LEAST_LEAD = 2.0
 _LEAD_LOG_P = np.log(1e-3)
@@ -70,46 +73,52 @@ class Clocks:
         return np.array([self._outruns(frames[1], *zone) for zone in zones], bool)
 
     def _outruns(self, after: Counts, zone: int, gained: bool) -> bool:
-        inside, usual = self.geography.zones.leaves(zone), self.usual
-        offsets = self.geography.tree.utc_offset_hours[: len(after)]
-        clock = np.average(offsets[inside], weights=(after if gained else usual)[inside])
-        ahead = np.rint(offsets - np.rint(clock)).astype(np.intp)
-        if all(frame[ahead == 0].sum() >= _ONE_CLOCK * frame.sum() for frame in (usual, after)):
+        tree = self.geography.tree
+        inside = np.zeros(len(after), bool)
+        inside[self.geography.zones.leaves(zone)] = True
+        hours = np.rint(tree.utc_offset_hours[: len(after)] + 24).astype(np.intp)
+        ahead = hours - np.bincount(hours, (after if gained else self.usual) * inside).argmax()
+        if all(f[ahead == 0].sum() >= _ONE_CLOCK * f.sum() for f in (self.usual, after)):
             return True
-        outside = np.ones(len(after), bool)
-        outside[inside] = False
+        if self.hours_ago:
+            return self._by_the_hour(after, inside & (ahead == 0), ~inside, ahead, self.hours_ago)
+        # Midnight cuts a sweep along one clock, so it is like its peers on one side or the other.
+        sides = [_nearest(~inside & (way >= 0), way, self.usual) for way in (ahead, -ahead)]
+        known = [peers for peers in sides if self.usual[peers].sum() >= _FEWEST_PEERS]
+        if len(known) == 1 and len(np.unique(tree.area_of[inside & (self.usual + after > 0)])) > 1:
+            return False  # it may be all of one side of the cut; each of its areas has its turn
         own = after[inside].sum()
-        if not self.hours_ago:
-            peers = _nearest(outside, np.abs(ahead), usual)
-            theirs = after[peers].sum()
-        else:
-            # Eastern peers were at the zone's time of day some hours ago. The most that they had,
-            # then or now, stands for a sweep or for a broadcast.
-            peers = _nearest(
-                outside & (ahead == 0 if self.same_clock else ahead >= 0), ahead, usual
-            )
+        return all(self._leads(inside, own, peers, after[peers].sum(), gained) for peers in known)
+
+    def _by_the_hour(
+        self, after: Counts, inside: Mask, outside: Mask, ahead: Nodes, ago: Callable[[int], Counts]
+    ) -> bool:
+        eastern = outside & (ahead == 0 if self.same_clock else ahead >= 0)
+        peers = _nearest(eastern, ahead, self.usual)
+        if self.usual[peers].sum() >= _FEWEST_PEERS:
+            # They were at the zone's time of day some hours ago. The most that they had, then or
+            # now, stands for a sweep or for a broadcast.
             theirs = sum(
-                max(
-                    frame[peers & (ahead == hours)].sum()
-                    for frame in (after, self.hours_ago(hours))
-                )
-                for hours in np.unique(ahead[peers & (usual > 0)]).tolist()
+                max(frame[peers & (ahead == hours)].sum() for frame in (after, ago(hours)))
+                for hours in np.unique(ahead[peers & (self.usual > 0)]).tolist()
             )
-            if usual[peers].sum() < _FEWEST_PEERS:
-                if self.same_clock:
-                    return False
-                # The first place that a sweep reaches must wait for the next clock to the west.
-                peers = outside & (ahead == -1)
-                own, theirs = self.hours_ago(1)[inside].sum(), after[peers].sum()
-        own_usual, their_usual = usual[inside].sum(), usual[peers].sum()
-        if their_usual < _FEWEST_PEERS:
-            return True
+            return self._leads(inside, after[inside].sum(), peers, theirs)
+        if self.same_clock:
+            return False
+        # The first place that a sweep reaches must wait for the next clock to the west.
+        for hours in range(1, _LONGEST_WAIT_HOURS + 1):
+            if self.usual[peers := outside & (ahead == -hours)].sum() >= _FEWEST_PEERS:
+                return self._leads(inside, ago(hours)[inside].sum(), peers, after[peers].sum())
+        return True
+
+    def _leads(self, inside: Mask, own: int, peers: Mask, theirs: int, gained: bool = True) -> bool:
+        own_usual, their_usual = self.usual[inside].sum(), self.usual[peers].sum()
         lead = (own + 0.5) / (own_usual + 0.5) * (their_usual + 0.5) / (theirs + 0.5)
         log_p = split_log_p(own_usual, own, own_usual + their_usual, own + theirs)
         return bool((lead if gained else 1 / lead) >= _LEAST_LEAD and log_p < _LEAD_LOG_P)
 
 
-def _nearest(among: NDArray[np.bool_], hours: Nodes, usual: Floats) -> NDArray[np.bool_]:
+def _nearest(among: Mask, hours: Nodes, usual: Floats) -> Mask:
     """Of these leaves, those within as few hours as hold enough of the usual authors."""
     within = np.bincount(hours[among], usual[among], 1).cumsum()
     return among & (hours <= within.searchsorted(min(_PEERS, within[-1])))

@@ -29,14 +29,23 @@ Check = tuple[Reason, Callable[[Pair, Scan], NDArray[np.bool_]]]
 
 # A change of exactly `min_shift` alerts, however its two shares were rounded.
 _ROUNDING = 1e-12
+_CLEAR_LOG_P = np.log(1e-3)
 
 
 class Thresholds(NamedTuple):
+    """With `either_end`, once a move is sure at one end, a gain need only be clear by itself."""
+
     alpha: float
     min_shift: float
+    either_end: bool = False
 
     def passed(self, found: Scan) -> NDArray[np.bool_]:
-        return (found.p_value < self.alpha) & (np.abs(found.change) >= self.min_shift - _ROUNDING)
+        large = np.abs(found.change) >= self.min_shift - _ROUNDING
+        passed = large & (found.p_value < self.alpha)
+        if self.either_end:
+            is_clear = large & (found.change > 0) & (found.own_log_p < _CLEAR_LOG_P)
+            passed |= is_clear & np.isin(found.pair, found.pair[passed])
+        return passed
 
 
 @dataclass(frozen=True)

@@ -51,9 +51,8 @@ class Judge:
 
     def thresholds(self, topic: Topic) -> Thresholds:
         tests = self._record.topics[KINDS.index(topic.kind)] * SPANS[self._basis.span].tests_a_day
-        return Thresholds(
-            self.rules.alpha / max(tests / FAMILY[topic.kind], 1), self.rules.min_shift
-        )
+        alpha = self.rules.alpha / max(tests / FAMILY[topic.kind], 1)
+        return Thresholds(alpha, self.rules.min_shift, either_end=self._is_hourly)
 
     def verdict(self, comparison: Comparison) -> Verdict:
         topic, thresholds = comparison.topic, self.thresholds(comparison.topic)

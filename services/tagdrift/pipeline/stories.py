@@ -17,7 +17,7 @@ from tagdrift.settings.rules import Rules
 
 STORY_HOURS = 48  # a story that has been quiet for longer is over
 _OUTAGE_HASHTAGS = 10  # so many that only follow the stream say no more than it does
-_ALL_OF_THE_STREAM = 0.8
+_MUCH_OF_THE_STREAM, _ALL_OF_THE_STREAM = 0.25, 0.8
 _NAME_LETTERS = 4  # as "irma" has, within #hurricaneirma
 _ORDER = {"group": 0, "hashtag": 0, "stream": 1, "word": 2}
 
@@ -114,16 +114,22 @@ class Stories:
             elif is_word and (lead := self._lead_of(finding, leads, stream_lead)):
                 lead.related.append(finding)
                 continue
-            elif finding.follows_stream and (
-                is_word
-                or finding.is_onset
-                or (followers >= _OUTAGE_HASHTAGS if stream else finding.basis.span != "day")
-            ):
+            elif finding.follows_stream and self._is_the_streams(finding, stream, followers):
                 self._dropped.append(self._sighting(finding, "stream_shift", None))
                 continue
             leads.append(Lead(finding, self._reviews[finding.topic]))
             stream_lead = leads[-1] if finding is stream else stream_lead
         return leads
+
+    def _is_the_streams(self, finding: Finding, stream: Finding | None, followers: int) -> bool:
+        """Whether a change that the rest of the stream made too needs no alert of its own."""
+        is_word_or_new = finding.topic.kind == "word" or finding.is_onset
+        if stream:
+            return is_word_or_new or followers >= _OUTAGE_HASHTAGS
+        # With no alert of the stream's, a topic that is much of it must speak for it.
+        size = self._archive.frame(STREAM, self._period).size
+        is_small = finding.frames[1].size < _MUCH_OF_THE_STREAM * size
+        return is_small and (is_word_or_new or finding.basis.span != "day")
 
     def _lead_of(self, word: Finding, leads: list[Lead], stream: Lead | None) -> Lead | None:
         if word.follows_stream and stream and self._same_place(word, stream.finding):
