@@ -7,7 +7,7 @@ the turn began is still there. What a step puts is held back until that has been
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -44,8 +44,15 @@ _ECHO = "for _ = 1, take() do raise(take(), take()) end\n"
 class Turn(RedisStore):
     """`state` is as it was last read, with this turn's own commits."""
 
-    def __init__(self, client: Client, namespace: str, worker: str) -> None:
+    def __init__(
+        self,
+        client: Client,
+        namespace: str,
+        worker: str,
+        progress: Callable[[], None] = lambda: None,
+    ) -> None:
         super().__init__(client, namespace)
+        self._progress = progress
         self.held_bytes = 0
         self._blobs: dict[str, dict[date, dict[str, bytes]]] = defaultdict(dict)
         self._texts: dict[date, dict[str, bytes]] = {}
@@ -65,6 +72,11 @@ class Turn(RedisStore):
         self._lanes.clear()
         self._names.clear()
         self._days = {*self.state.open_days, *self.state.recorded_days, *self.state.closed_at_ms}
+
+    def chunks(self, day: date, lanes: Sequence[str]) -> Iterator[bytes]:
+        for chunk in super().chunks(day, lanes):
+            self._progress()  # a large day takes minutes to read
+            yield chunk
 
     def get(self, day: date, blobs: Sequence[Blob]) -> list[bytes | None]:
         held = [self._blobs[shard_slot(shard)].get(day, {}).get(name) for name, shard in blobs]

@@ -128,7 +128,7 @@ class _Consumer(driver.Consumer):
         if not self.flow_active:
             await self.wait(self.can_resume_flow.wait())
         started = time.monotonic()
-        fetches: list[Fetch] = []
+        fetches: list[Any] = []  # of Fetch, where Faust expects bytes
         with self._attempts.attempt():
             offsets = self._stored_offsets()
             if started >= self._commit_at:

@@ -55,7 +55,7 @@ class Scorer:
             turn, steps = spell
             turn.refresh()
         else:
-            turn = Turn(self._store.client, self._store.slots.namespace, self._name)
+            turn = Turn(self._store.client, self._store.slots.namespace, self._name, self._report)
             steps = Steps(turn, self._namespace.geography, self._namespace.rules, self._report)
         if (first_day := broken_from(turn.state)) is not None:
             if shards.leads:
