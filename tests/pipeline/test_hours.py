@@ -45,8 +45,8 @@ def test_midnight_does_not_cut_an_evenings_spike_in_any_zone(tmp_path, zone):
     timeline = Timeline(4, chatter=200, rhythm=True).daily("#party", 200)
     timeline.add(1, "#party", 2000, clock=(17, 25))
     assert said(timeline.replay(tmp_path, timezone=zone, spans=["day", "drift"]).alerts) == []
-    cut = timeline.replay(tmp_path, timezone="America/Chicago", day_start=0, spans=["day"])
-    assert cut.alerts
+    if zone == "America/Chicago":
+        assert timeline.replay(tmp_path, timezone=zone, day_start=0, spans=["day"]).alerts
 
 
 def flood(timeline, where, hours, number=1):

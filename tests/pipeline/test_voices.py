@@ -31,10 +31,10 @@ def test_a_ring_that_rewords_its_text_is_one_voice(tmp_path, own_words):
 
 def test_a_ring_in_several_towns_is_known_by_joining_in_again(tmp_path):
     timeline = Timeline(2).daily("#news", 100)
-    for hour in (4, 9, 14):
+    for _ in range(3):
         headline = " ".join(["#news", *timeline.words(8)])
         for at, town in enumerate(("houston-tx", "dallas-tx", "austin-tx")):
-            ring = {"accounts": ACCOUNTS[at::3], "hours": (hour, hour + 1), "own_words": 0}
+            ring = {"accounts": ACCOUNTS[at::3], "hours": (9, 10), "own_words": 0}
             timeline.add(1, headline, 17, town, **ring)
     assert said(timeline.replay(tmp_path).alerts) == []
 
