@@ -80,19 +80,23 @@ class Clocks:
         ahead = hours - np.bincount(hours, (after if gained else self.usual) * inside).argmax()
         if all(f[ahead == 0].sum() >= _ONE_CLOCK * f.sum() for f in (self.usual, after)):
             return True
+        # With no peers, a zone of several areas may be all that a sweep has reached. Each of its
+        # areas is a zone too.
+        is_one_area = len(np.unique(tree.area_of[inside & (self.usual + after > 0)])) == 1
         if self.hours_ago:
-            return self._by_the_hour(after, inside & (ahead == 0), ~inside, ahead, self.hours_ago)
+            leads = self._by_the_hour(after, inside & (ahead == 0), ~inside, ahead, self.hours_ago)
+            return is_one_area if leads is None else leads
         # Midnight cuts a sweep along one clock, so it is like its peers on one side or the other.
         sides = [_nearest(~inside & (way >= 0), way, self.usual) for way in (ahead, -ahead)]
         known = [peers for peers in sides if self.usual[peers].sum() >= _FEWEST_PEERS]
-        if len(known) == 1 and len(np.unique(tree.area_of[inside & (self.usual + after > 0)])) > 1:
-            return False  # it may be all of one side of the cut; each of its areas has its turn
+        if len(known) < 2 and not is_one_area:
+            return False
         own = after[inside].sum()
         return all(self._leads(inside, own, peers, after[peers].sum(), gained) for peers in known)
 
     def _by_the_hour(
         self, after: Counts, inside: Mask, outside: Mask, ahead: Nodes, ago: Callable[[int], Counts]
-    ) -> bool:
+    ) -> bool | None:
         eastern = outside & (ahead == 0 if self.same_clock else ahead >= 0)
         peers = _nearest(eastern, ahead, self.usual)
         if self.usual[peers].sum() >= _FEWEST_PEERS:
@@ -109,7 +113,7 @@ class Clocks:
         for hours in range(1, _LONGEST_WAIT_HOURS + 1):
             if self.usual[peers := outside & (ahead == -hours)].sum() >= _FEWEST_PEERS:
                 return self._leads(inside, ago(hours)[inside].sum(), peers, after[peers].sum())
-        return True
+        return None
 
     def _leads(self, inside: Mask, own: int, peers: Mask, theirs: int, gained: bool = True) -> bool:
         own_usual, their_usual = self.usual[inside].sum(), self.usual[peers].sum()
