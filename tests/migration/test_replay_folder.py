@@ -16,6 +16,7 @@ from tagdrift.errors import TagdriftError
 from tagdrift.migration import format_1
 from tagdrift.pipeline import STREAM, Topic
 from tagdrift.replay import outputs
+from tagdrift.replay.compare import compare
 from tests.migration import world
 from tests.migration.release import alerts_in, narrowed, without
 from tests.streams import HASHTAGS_BY_DAY, day, save
@@ -111,7 +112,10 @@ def test_compare_sweep_and_export_read_it(old, tmp_path):
     assert {json.loads(line)["id"] for line in swept} == {a["id"] for a in alerts_in(old)}
 
     run("export", old, "--out", tmp_path / "counts.csv")
-    assert "gales" in (tmp_path / "counts.csv").read_text()
+    counts = (tmp_path / "counts.csv").read_text()
+    assert "gales" in counts and "stream" not in counts
+    with pytest.raises(TagdriftError, match="not counted"):
+        compare(old, "*", str(day(2)), str(day(3)))
     run("export", old, "--out", tmp_path / "alerts.geojson")
     assert alert["id"] in (tmp_path / "alerts.geojson").read_text()
 
@@ -127,8 +131,9 @@ def test_the_dashboard_shows_every_alert(old):
         for alert in alerts_in(old):
             assert get(url, f"alerts/{alert['id']}")["text"] == alert["text"]
             assert get(url, f"alerts/{alert['id']}/frames")
-        for path in ("overview", "stories", "topics", "hashtags/gales", "topics/stream"):
+        for path in ("overview", "stories", "topics", "hashtags/gales"):
             assert get(url, path)
+        assert get(url, "topics/stream")["days"] == []
 
 
 def test_a_new_replay_may_replace_it(old, posts, tmp_path):

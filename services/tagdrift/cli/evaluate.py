@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import click
@@ -43,4 +44,5 @@ def command(folder: Path, truth: Path | None, pairs: int, as_json: bool) -> None
         click.echo(f"{caption}\n")
         terminal.print_table(headings, rows)
         click.echo()
-    click.echo(f"Score against rank: {folder / PLOT}")
+    drawn = folder / PLOT if os.access(folder, os.W_OK) else f"not drawn; {folder} is read-only"
+    click.echo(f"Score against rank: {drawn}")

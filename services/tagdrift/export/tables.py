@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 
 from tagdrift.export.regions import regions_of
 from tagdrift.movement import Scores
-from tagdrift.pipeline import SHARDS, Alert, Archive
+from tagdrift.pipeline import SHARDS, STREAM, Alert, Archive
 
 _TEXT, _DAY, _INSTANT = pa.string(), pa.date32(), pa.timestamp("ms", "UTC")
 _MEASURES = dict.fromkeys(Scores.__struct_fields__, pa.float64())
@@ -82,7 +82,8 @@ def counts(archive: Archive, min_count: int = 1) -> Iterator[pa.Table]:
     for day in archive.days():
         for shard in range(SHARDS):
             frames = archive.frames(day, [shard])
-            if topics := dict(frames.topics(min_count)):
+            listed = frames.topics(min_count)
+            if topics := {row: t for row, t in listed if t != STREAM or archive.has_stream(day)}:
                 cells = frames.matrix(frames.keys[list(topics)]).tocoo()
                 names = [
                     pa.array(map(attrgetter(part), topics.values()), _TEXT)

@@ -134,9 +134,9 @@ def rules(settings: dict[str, Any]) -> Rules:
 
 
 def tracking(made_with: Rules) -> Tracking:
-    """Hashtags and groups were counted; words and the whole stream's authors were not."""
+    """Hashtags and groups were counted; words, the whole stream and coarse places were not."""
     own = Tracking.of(made_with)
-    return Tracking(["hashtag"], own.groups, own.grouped)
+    return Tracking(["hashtag"], own.groups, own.grouped, coarse=False)
 
 
 def topic(hashtag: str, made_with: Rules) -> Topic:

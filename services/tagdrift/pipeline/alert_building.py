@@ -88,6 +88,8 @@ def build_alert(
 
 def carrying_words(archive: Archive, finding: Finding) -> list[Topic]:
     """The words that gained most authors where the whole stream gained."""
+    if "word" not in finding.basis.tracking.kinds:
+        return []
     place = finding.changed.place(archive.geography.tree).astype(float)
     least = max(_CARRIER_SHARE * (finding.frames[1].dense(len(place)) @ place), 3)
     gains: list[tuple[float, Topic]] = []

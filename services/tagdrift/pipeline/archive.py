@@ -71,6 +71,10 @@ class Archive:
     def tally(self, day: date) -> Tally | None:
         return self._value(layout.TALLY, Period(day), STREAM.shard, Tally)
 
+    def has_stream(self, day: date) -> bool:
+        """False where the stream's frame is only a stand-in, as on a day that format 1 stored."""
+        return not (tally := self.tally(day)) or tally.tracking.covers(STREAM)
+
     def hour_tally(self, period: Period) -> HourTally | None:
         return self._value(layout.TALLY, period, STREAM.shard, HourTally)
 

@@ -37,6 +37,9 @@ class Comparison:
             np.sum([archive.frame(topic, period).counts(basis.hours) for period in periods], axis=0)
             for periods in (basis.before, basis.after)
         )
+        if not basis.tracking.coarse:
+            for frame in (before, after):
+                frame[archive.geography.tree.exact_count :] = 0
         if basis.span != "hours" and len(basis.before + basis.after) > 2:
             # The same people may post every day, so a range is worth no more than its mean day.
             before, after = rounded(before / len(basis.before)), rounded(after / len(basis.after))
@@ -60,9 +63,13 @@ def matrices(
             for shard, rows in runs.slices(shards_of(keys))
         ]
         lengths, leaf, count = map(np.concatenate, zip(*parts, strict=True))
-        return as_matrix(lengths, leaf, count, leaf_count)
+        matrix = as_matrix(lengths, leaf, count, tree.leaf_count)
+        if not basis.tracking.coarse:
+            matrix.data[matrix.indices >= tree.exact_count] = 0
+            matrix.eliminate_zeros()
+        return matrix
 
-    leaf_count = archive.geography.tree.leaf_count
+    tree = archive.geography.tree
     return summed(basis.before), summed(basis.after)
 
 

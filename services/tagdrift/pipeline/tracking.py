@@ -14,6 +14,7 @@ class Tracking(Struct):
     kinds: list[str]
     groups: dict[str, list[str]]
     grouped: list[str]  # hashtags that were in a group for some of it, and so not counted alone
+    coarse: bool = True  # authors who name only a state or a country were counted
 
     @classmethod
     def of(cls, rules: Rules) -> "Tracking":
@@ -34,6 +35,7 @@ class Tracking(Struct):
                 if all(other.groups.get(name) == members for other in others)
             },
             sorted({hashtag for stretch in (first, *others) for hashtag in stretch.grouped}),
+            all(stretch.coarse for stretch in (first, *others)),
         )
 
     def covers(self, topic: Topic) -> bool:

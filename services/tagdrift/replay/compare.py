@@ -48,6 +48,8 @@ def compare(folder: Path, name: str, first: str, second: str) -> Compared:
     if shared := set(sides[0]) & set(sides[1]):
         raise TagdriftError(f"{min(shared)} is on both sides of the comparison")
     basis = between_days(archive, archive.calendar(rules), *sides)
+    if basis and not basis.tracking.covers(topic):
+        raise TagdriftError(f"{topic} was not counted on all of these days")
     comparison = Comparison.of(archive, topic, basis) if basis else None
     if not (comparison and comparison.before.any() and comparison.after.any()):
         raise TagdriftError(f"{topic} has no posts in hours that all of these days cover")

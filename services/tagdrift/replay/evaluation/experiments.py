@@ -1,5 +1,6 @@
 """Runs every experiment on a replay's folder."""
 
+import os
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
@@ -27,7 +28,7 @@ class Evaluation(Struct):
 
 
 def evaluate(folder: Path, summarised_pairs: int, truth: Truth | None = None) -> Evaluation:
-    """Evaluate a finished replay, and draw the plot into its folder."""
+    """Evaluate a finished replay, and draw the plot into its folder, unless that is read-only."""
     archive, rules = outputs.open_replay(folder)
     days = archive.days()
     if rules.measures != "all":
@@ -45,7 +46,8 @@ def evaluate(folder: Path, summarised_pairs: int, truth: Truth | None = None) ->
         found = detection(scored, truth, rules.min_shift)
         told = stories([a for day in days for a in archive.alerts(day)], truth, rules.min_shift)
     movement = ranks.movement(measured)
-    (folder / outputs.PLOT).write_text(plot.score_by_rank(movement), encoding="utf-8")
+    if os.access(folder, os.W_OK):
+        (folder / outputs.PLOT).write_text(plot.score_by_rank(movement), encoding="utf-8")
     pairs = list(scored)
     evenly = np.linspace(0, len(pairs) - 1, min(summarised_pairs, len(pairs))).round().astype(int)
     summaries = quality(archive, [pairs[at] for at in evenly])
