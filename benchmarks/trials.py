@@ -85,8 +85,11 @@ class Trial:
             "longitude": tree.lonlat[leaf, 0].round(5),
             "latitude": tree.lonlat[leaf, 1].round(5),
         }
-        in_order = pa.table(posts).take(time_ms.argsort())
-        return replayed(in_order, geography=self.geography, **settings)
+        order = time_ms.argsort()
+        if own_days:  # some places lack a part of the first day, and others of the last
+            day = (time_ms[order] - int(self.start.timestamp()) * 1000) // DAY_MS
+            order = order[(day > 0) & (day < self.days - 1)]
+        return replayed(pa.table(posts).take(order), geography=self.geography, **settings)
 
     def names(self, alert: Alert, city: int) -> bool:
         """Whether the largest flow ends in the city, a part of it, or its area."""

@@ -30,7 +30,7 @@ def false_share(
 
 def bursts(geography: str, decoy: Callable[[Stage, int, int], Crowd], seed: int = 1) -> Trial:
     """Twelve nationwide hashtags, each of which has five days' posts more in one burst."""
-    trial = Trial(geography, 8, seed)
+    trial = Trial(geography, 9, seed)
     for number, authors in enumerate(_BURST_SIZES * 3):
         burst_day = 3 + number // len(_BURST_SIZES)
         for day in range(trial.days):

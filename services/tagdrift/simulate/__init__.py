@@ -4,7 +4,7 @@ from tagdrift.settings.simulation import Simulation
 from tagdrift.simulate.output import stream, write
 from tagdrift.simulate.truth import Decoy, Movement, Truth, read_truth, truth_path
 
-DEMO = Simulation(tweet_bytes=0)
+DEMO = Simulation(format="flat")
 
 __all__ = [
     "DEMO",
