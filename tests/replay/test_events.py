@@ -122,6 +122,18 @@ def test_main_regions_are_the_smallest_that_hold_a_fifth(events):
     assert (event["located"], regions) == (20, [("county", 11), ("division", 6)])
 
 
+def test_regions_are_those_of_the_geography(events):
+    records = [tweet(0, 1, (9.19, 45.46), "levee broke") for _ in range(5)]
+    assert events(records)[0]["regions"] == []
+    [region] = events(records, "--geography", "IT")[0]["regions"]
+    assert (region["country"], region["count"]) == ("IT", 5)
+
+
+def test_posts_known_only_to_be_in_a_state_count_for_the_state(events):
+    records = [tweet(0, 1, None, user={"id_str": str(n), "location": "Texas"}) for n in range(1, 6)]
+    assert [region["id"] for region in events(records)[0]["regions"]] == ["TX"]
+
+
 def test_a_table_with_no_locations_is_read(tmp_path):
     path = tmp_path / "posts.csv"
     path.write_text("id,created_at,text\n1,2024-03-01 10:00:00,Levee broke\n")

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from benchmarks.trials import city_file
 from tagdrift.cli import tagdrift
 from tagdrift.errors import TagdriftError
 from tagdrift.geo import load_geography
@@ -90,6 +91,23 @@ def test_a_day_runs_from_night_to_night_even_over_the_new_year(tmp_path, form):
     hours = (np.array(seconds) - datetime(2024, 12, 31, 9, tzinfo=UTC).timestamp()) / 3600
     assert seconds == sorted(seconds)
     assert 0 <= hours[0] < 1 and 23 < hours[-1] < 24
+
+
+@pytest.mark.parametrize("name", ["world", "IN", "FJ", "wards"])
+def test_any_geography_has_every_event_and_its_posts_land_at_home(name):
+    with city_file() as wards:
+        settings = small(geography=wards if name == "wards" else name, days=1, posts_per_day=2000)
+        geography, world = load_geography(settings.geography), World(settings)
+        batch = decode_records(b"".join(stream(settings)).splitlines())
+    home = people.home(world.next_day().posts.author)
+    leaf, _ = geography.geotagger().locate(batch.posts)
+    assert not batch.rejects
+    assert np.mean(leaf == home) > 0.45
+    exact = (leaf >= 0) & (leaf < geography.tree.exact_count)
+    assert np.mean(leaf[exact] == home[exact]) > 0.9
+    for _ in range(13):
+        world.next_day()
+    assert len({move.kind for move in world.truth.movements}) == 9
 
 
 def test_standard_output_carries_only_posts(tmp_path, monkeypatch):
