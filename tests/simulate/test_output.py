@@ -99,10 +99,11 @@ def test_any_geography_has_every_event_and_its_posts_land_at_home(name):
         settings = small(geography=wards if name == "wards" else name, days=1, posts_per_day=2000)
         geography, world = load_geography(settings.geography), World(settings)
         batch = decode_records(b"".join(stream(settings)).splitlines())
-    home = people.home(world.next_day().posts.author)
+    author = world.next_day().posts.author
+    home = people.home(author)
     leaf, _ = geography.geotagger().locate(batch.posts)
     assert not batch.rejects
-    assert np.mean(leaf == home) > 0.45
+    assert np.mean((leaf == home)[people.sends_place(author)]) > 0.9
     exact = (leaf >= 0) & (leaf < geography.tree.exact_count)
     assert np.mean(leaf[exact] == home[exact]) > 0.9
     for _ in range(13):
