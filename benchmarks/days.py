@@ -13,9 +13,13 @@ def run() -> Iterator[Row]:
         trial = bursts("us", decoy)
         most = max(hashtags_alerting(trial.alerts(timezone=zone)) for zone in US_TIMEZONES)
         yield Row(f"{work}, in the worst US timezone", "", "", most, "", at_most=0)
-        trial = bursts("world", decoy)
+        trials = [bursts("world", decoy, seed) for seed in (1, 2, 3)]
         by_utc, by_own = (
-            hashtags_alerting(trial.alerts(own_days, spans=["day"], topics=["hashtags"]))
+            sum(
+                hashtags_alerting(t.alerts(own_days, spans=["day"], topics=["hashtags"]))
+                for t in trials
+            )
             for own_days in (False, True)
         )
-        yield Row(f"{work}, on world's UTC days", "", f"each place's own day: {by_own}", by_utc, "")
+        work = f"Of 36 hashtags with a {decoy.__name__}, those with a day's alert on world"
+        yield Row(work, "", f"each place's own day: {by_own}", by_utc, "")

@@ -48,8 +48,8 @@ def arrivals(alerts: list[Alert], country: str) -> set[date]:
 
 
 def falls(alerts: list[Alert], country: str) -> list[Alert]:
-    """The alerts in the three days after a country's surge whose largest flow leaves it."""
-    days = [SURGES[country] + timedelta(later) for later in (1, 2, 3)]
+    """The alerts in the four days after a country's surge whose largest flow leaves it."""
+    days = [SURGES[country] + timedelta(later) for later in (1, 2, 3, 4)]
     return [a for a in alerts if a.day in days and a.flows[0].from_.country == country]
 
 
@@ -60,6 +60,6 @@ def run() -> Iterator[Row]:
     yield Row(f"{work} told on their day", f"{len(alerts)} alerts", "", on_time, "", at_least=4)
     ended = sum(any(a.episode.status == "ends" for a in falls(alerts, c)) for c in SURGES)
     yield Row(f"{work} whose fall ends the episode", "", "", ended, "")
-    days = arrivals(alerts_of(SHARED_DATA, "doctor", date(2020, 1, 1), date(2020, 3, 8)), "GB")
+    days = arrivals(alerts_of(SHARED_DATA, "doctor", date(2020, 1, 3), date(2020, 3, 8)), "GB")
     told = f"{len(days & set(SUNDAYS[:3]))} of the first three"
     yield Row("#doctor: later Sundays told", "", told, len(days & set(SUNDAYS[3:])), "", at_most=0)
