@@ -57,7 +57,7 @@ def run() -> Iterator[Row]:
 def _write_tours(path: Path, hashtags: int, days: int, lone_hashtags: int = 0) -> None:
     """Each hashtag has 300 authors a day: half all over the country, half in a new state."""
     random, regions = np.random.default_rng(7), tree()
-    population = regions.population[: regions.exact_count]
+    population = regions.population  # none in a coarse leaf
     states = [node for node, region in enumerate(regions.regions) if region.level == "state"]
     spots = [f"{lat:.3f},{lon:.3f}" for lon, lat in regions.lonlat[: regions.exact_count]]
 

@@ -1,7 +1,7 @@
 // A story's way across the map: where it began, and each place that it then reached.
 
 import { rollups, sort, sum } from "d3-array";
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { mainEnds } from "../alert/ends.js";
 import { knownAt } from "../alert/when.js";
 import { Arrow, Burst, routeApart, spotsUnder } from "../map/arrows.jsx";
@@ -50,10 +50,26 @@ export function topicsOf(alerts) {
   return sort(weights, ([, { weight }]) => -weight).map(([, { topic }]) => topic);
 }
 
+const LATER_MS = 300;
 const MOST_LABELS = { tiny: 0, small: 4, large: 10 };
 
-/** `size` is "tiny", "small" or "large". */
-export function Track({ alerts, size, timeZone }) {
+/** `size` is "tiny", "small" or "large". Tracks that are out of sight let the others draw first. */
+export function Track(props) {
+  const ref = useRef();
+  const [isDue, setDue] = useState(false);
+  useEffect(() => {
+    const isInSight = ref.current.getBoundingClientRect().top < innerHeight;
+    const timer = setTimeout(() => setDue(true), isInSight ? 0 : LATER_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  return (
+    <div class={`track ${props.size}`} ref={ref}>
+      {isDue ? <TrackMap {...props} /> : <div class="map close" />}
+    </div>
+  );
+}
+
+function TrackMap({ alerts, size, timeZone }) {
   const stops = stopsOf(alerts);
   const shown = [...new Set(stops.map(({ region }) => region))];
   const view = useMemo(() => {
@@ -108,9 +124,5 @@ export function Track({ alerts, size, timeZone }) {
   };
   const fill = () =>
     shown.map((region) => <path class={`reached ${toneOf(region)}`} d={sheet.pathOf(region)} />);
-  return (
-    <div class={`track ${size}`}>
-      <Picture {...{ view, fill, marks }} plain aria-hidden="true" />
-    </div>
-  );
+  return <Picture {...{ view, fill, marks }} plain aria-hidden="true" />;
 }

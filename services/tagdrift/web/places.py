@@ -1,5 +1,6 @@
 """Frames and geographies as the API gives them, by region id."""
 
+from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
@@ -22,6 +23,8 @@ class Places:
         self._ids = np.array([region.id for region in tree.regions], object)
         self._areas = np.unique(tree.area_of[: tree.exact_count])
         self._is_exact = tree.role != "coarse"
+        # A metro area is a better name than any county of it.
+        self._is_part = self._is_exact & (tree.role[tree.parent] != "locality")
 
     def frame(self, counts: Counts) -> ByRegion:
         """The occupied leaves only."""
@@ -30,19 +33,22 @@ class Places:
 
     def top(self, counts: Counts) -> ByRegion:
         """The few places with the most: areas, or their parts where a few hold most of one."""
-        tree, totals = self.tree, self.tree.totals(counts)
-        large = np.flatnonzero((totals >= MUCH * max(totals[-1], 1)) & self._is_exact).tolist()
+        totals = self.tree.totals(counts)
+        areas = self._areas[np.argsort(-totals[self._areas], kind="stable")[:_TOP_PLACES]]
+        large = (totals >= MUCH * max(totals[-1], 1)).nonzero()[0]
+        large_parts = defaultdict(list)
+        for node in large[self._is_part[large]].tolist():
+            large_parts[self.tree.parent.item(node)].append(node)
 
         def narrowed(node: int) -> list[int]:
-            parts = [part for part in large if tree.parent[part] == node]
-            if tree.role[node] == "locality" or 2 * totals[parts].sum() <= totals[node]:
+            parts = large_parts[node]
+            if 2 * sum(map(totals.item, parts)) <= totals.item(node):
                 return [node]
             return [place for part in parts for place in narrowed(part)]
 
-        used = self._areas[totals[self._areas] > 0]
-        areas = used[np.argsort(-totals[used], kind="stable")[:_TOP_PLACES]].tolist()
-        places = sorted((p for area in areas for p in narrowed(area)), key=lambda p: -totals[p])
-        return {self._ids[node]: int(totals[node]) for node in places[:_TOP_PLACES]}
+        places = [p for area in areas.tolist() if totals.item(area) for p in narrowed(area)]
+        places.sort(key=totals.item, reverse=True)
+        return {self._ids[node]: totals.item(node) for node in places[:_TOP_PLACES]}
 
     def changed(self, before: Counts, after: Counts, ends: set[str]) -> dict[str, list[int]]:
         """Both counts of each region whose share changed much, and of those among `ends`."""
