@@ -78,7 +78,7 @@ def probes(tweets):
     [(hashtag, _)] = Counter(posts.hashtags.to_pylist()).most_common(1)
     words, is_topic = find_words(posts.text)
     word = words.names[(np.bincount(words.numbers, minlength=len(is_topic)) * is_topic).argmax()]
-    return [Topic("hashtag", hashtag), Topic("word", word), STREAM]
+    return [Topic("hashtag", hashtag), Topic("word", word.as_py()), STREAM]
 
 
 def send(live, tweets):

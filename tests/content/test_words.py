@@ -16,7 +16,7 @@ def words_of(texts):
     found = found.keeping(is_topic[found.numbers])
     assert found.rows.tolist() == sorted(found.rows)
     for number, row in zip(found.numbers, found.rows, strict=True):
-        each[row].append(found.names[number])
+        each[row].append(found.names[number].as_py())
     return each
 
 

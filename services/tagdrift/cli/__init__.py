@@ -14,6 +14,7 @@ import sys
 import click
 
 from tagdrift.errors import TagdriftError
+from tagdrift.memory import reuse_memory
 
 
 class _Commands(click.Group):
@@ -36,16 +37,17 @@ def tagdrift() -> None:
     """Tells you when a topic moves across the map. Start with `tagdrift demo`."""
 
 
-class _NoPandas:
-    """Arrow imports pandas wherever it is installed, which takes longer than a small replay."""
+class _Unneeded:
+    """Arrow and POT import these wherever they are installed, which outlasts a small replay."""
 
     def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
+        if name in ("pandas", "sklearn", "networkx"):
             raise ModuleNotFoundError(name)
 
 
 def main() -> None:
-    sys.meta_path.insert(0, _NoPandas())
+    sys.meta_path.insert(0, _Unneeded())
+    reuse_memory()
     # Our matrices are small, and the work is spread over processes: BLAS threads only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Unwind as on Ctrl-C, so that no scratch files stay. Services set their own handler.

@@ -3,7 +3,7 @@
 Texts are cut at spaces in Arrow, and each distinct token is then read once.
 
 >>> found, is_topic = find_words(pa.array(["Rain, RAIN & #wind in Zürich! https://t.co/x @sam"]))
->>> [found.names[number] for number in found.numbers if is_topic[number]]
+>>> [found.names[number].as_py() for number in found.numbers if is_topic[number]]
 ['rain', 'rain', 'zürich']
 """
 
@@ -36,18 +36,22 @@ _WORD = regex.compile(
       | \w++""",
     regex.VERBOSE,
 )
+_NUMBER = r"^[0-9][0-9,]*$"
+_NO_WORD = r"^(?:https?://\S*|[#@]\w+|[^a-z\x{80}-\x{10ffff}]*)$"
+_STOP_WORDS = pa.array(sorted(STOP_WORDS), pa.string())
 _ELIDED = regex.compile(r"^(?:[cdjlmnst]|qu|dell|nell|all|sull|dall|un)'|'s$")
 
 
 class Terms(NamedTuple):
     """Post `rows[k]` (ascending) holds `names[numbers[k]]`, perhaps more than once."""
 
-    names: list[str]
+    names: pa.StringArray
     numbers: NDArray[np.intp]
     rows: NDArray[np.intp]
 
     def keeping(self, entries: NDArray[np.bool_]) -> "Terms":
-        return Terms(self.names, self.numbers[entries], self.rows[entries])
+        kept = np.flatnonzero(entries)
+        return Terms(self.names, self.numbers.take(kept), self.rows.take(kept))
 
 
 def find_words(texts: pa.StringArray) -> tuple[Terms, NDArray[np.bool_]]:
@@ -56,36 +60,36 @@ def find_words(texts: pa.StringArray) -> tuple[Terms, NDArray[np.bool_]]:
         texts = pc.utf8_slice_codeunits(texts, 0, MAX_CHARACTERS)
     by_post = pc.ascii_split_whitespace(pc.ascii_lower(texts))
     tokens = by_post.flatten().dictionary_encode()
-    distinct, token = tokens.dictionary, tokens.indices.to_numpy()
+    distinct, token = tokens.dictionary, tokens.indices.to_numpy().astype(np.intp)
 
     # Most tokens are a plain word, or plainly none. Only the rest meet the full rules.
     trimmed = pc.ascii_trim(distinct, _AROUND_WORDS)
-    is_number = pc.ascii_is_decimal(pc.replace_substring(trimmed, ",", ""))
-    trimmed = pc.if_else(is_number, "0", trimmed)
-    plain = pc.or_(pc.ascii_is_alpha(trimmed), is_number)
-    none = pc.match_substring_regex(trimmed, r"^(?:https?://\S*|[#@]\w+|[^a-z\x{80}-\x{10ffff}]*)$")
-    plain_at, other_at = (
-        pc.indices_nonzero(mask).to_numpy() for mask in (plain, pc.invert(pc.or_(plain, none)))
+    plain = pc.ascii_is_alpha(trimmed).to_numpy(zero_copy_only=False)
+    plain_at, rest_at = np.flatnonzero(plain), np.flatnonzero(~plain)
+    rest = trimmed.take(rest_at)
+    is_number, is_none = (
+        pc.match_substring_regex(rest, pattern).to_numpy(zero_copy_only=False)
+        for pattern in (_NUMBER, _NO_WORD)
     )
+    number_at, other_at = rest_at[is_number], rest_at[~is_none]
     others = list(map(_words_in, distinct.take(other_at).to_pylist()))
-    found = pa.concat_arrays(
-        [trimmed.take(plain_at), pa.array(list(chain.from_iterable(others)), trimmed.type)]
-    ).dictionary_encode()
-    owner = np.concatenate([plain_at, other_at.repeat(list(map(len, others)))]).astype(np.intp)
+    spelled = pa.array(["0"] * len(number_at) + list(chain.from_iterable(others)), trimmed.type)
+    found = pa.concat_arrays([trimmed.take(plain_at), spelled]).dictionary_encode()
+    owner = np.concatenate([plain_at, number_at, other_at.repeat(list(map(len, others)))])
 
-    letters = pc.utf8_length(found.dictionary).to_numpy()
-    names = found.dictionary.to_pylist()
-    is_topic = ~np.fromiter(map(STOP_WORDS.__contains__, names), bool, len(names))
+    names, letters = found.dictionary, pc.utf8_length(found.dictionary).to_numpy()
+    is_topic = ~pc.is_in(names, _STOP_WORDS).to_numpy(zero_copy_only=False)
     is_topic &= (letters >= 3) & (letters <= MAX_LETTERS)
     number = found.indices.to_numpy().astype(np.intp)[np.argsort(owner, kind="stable")]
 
     # Each token stands for its words: none, one, or as in "rain/wind" several.
     counts = np.bincount(owner, minlength=len(distinct))
-    firsts, counts = (counts.cumsum() - counts)[token], counts[token]
-    ends = counts.cumsum()
-    entries = (firsts - (ends - counts)).repeat(counts) + np.arange(counts.sum())
-    rows = pc.list_parent_indices(by_post).to_numpy().repeat(counts)
-    return Terms(names, number[entries], rows), is_topic
+    firsts = counts.cumsum() - counts
+    firsts, counts = firsts.take(token), counts.take(token)
+    of_token = np.arange(len(token)).repeat(counts)
+    entries = (firsts - counts.cumsum() + counts).take(of_token) + np.arange(len(of_token))
+    rows = pc.list_parent_indices(by_post).to_numpy().take(of_token)
+    return Terms(names, number.take(entries), rows), is_topic
 
 
 @lru_cache(maxsize=1 << 16)

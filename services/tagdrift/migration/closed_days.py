@@ -13,6 +13,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from tagdrift.migration import alerts, format_1
@@ -136,7 +137,7 @@ def numbered(topics: Sequence[Topic]) -> tuple[Keys, bytes, NDArray[np.intp]]:
     listed = np.zeros(len(topics), np.uint64)
     for kind in {topic.kind for topic in topics}:
         own = [at for at, topic in enumerate(topics) if topic.kind == kind]
-        listed[own] = keys_of(kind, (topics[at].name for at in own))
+        listed[own] = keys_of(kind, pa.array([topics[at].name for at in own], pa.string()))
     keys, first, number = np.unique(listed, return_index=True, return_inverse=True)
     return keys, "".join(f"{topics[at].name}\n" for at in first.tolist()).encode(), number
 

@@ -10,7 +10,7 @@ from tagdrift.movement import Flow, Scores, flows, measure, sentence, summarise
 from tagdrift.movement.flows import from_elsewhere
 from tagdrift.pipeline import layout
 from tagdrift.pipeline.alert import Alert, Count, Unusualness
-from tagdrift.pipeline.archive import ALL_SHARDS, Archive, earlier_days
+from tagdrift.pipeline.archive import Archive, earlier_days
 from tagdrift.pipeline.comparison import matrices
 from tagdrift.pipeline.evidence import Examples
 from tagdrift.pipeline.records import Finding
@@ -93,8 +93,7 @@ def carrying_words(archive: Archive, finding: Finding) -> list[Topic]:
     place = finding.changed.place(archive.geography.tree).astype(float)
     least = max(_CARRIER_SHARE * (finding.frames[1].dense(len(place)) @ place), 3)
     gains: list[tuple[float, Topic]] = []
-    for shard in ALL_SHARDS:
-        frames = archive.frames(finding.basis.after[-1], [shard])
+    for frames in archive.parts(finding.basis.after[-1]):
         if words := [topic for _, topic in frames.topics(int(least)) if topic.kind == "word"]:
             keys = np.array([word.key for word in words], np.uint64)
             before, after = matrices(archive, keys, finding.basis)

@@ -1,6 +1,6 @@
 """The read side of a store: days, frames, scores and alerts."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -39,6 +39,7 @@ ALL_SHARDS = range(SHARDS)
 POSTS_SHOWN = 5
 PRIOR_POSTS = 1000  # population weighs as much as this many located posts
 _CACHE_BYTES = 384 << 20
+_SMALL_PERIOD = 150_000  # authors
 _BYTES_UNPACKED = 10  # about, for each byte of a blob other than frames
 
 
@@ -114,7 +115,17 @@ class Archive:
 
     def frame(self, topic: Topic, period: Period | date) -> Frame:
         """Empty if nobody used the topic."""
-        return self.frames(period, [topic.shard])[topic.key]
+        has_all = (_period(period), *ALL_SHARDS) in self._cache
+        return self.frames(period, ALL_SHARDS if has_all else [topic.shard])[topic.key]
+
+    def parts(self, period: Period, shards: Iterable[int] = ALL_SHARDS) -> Iterator[Frames]:
+        """Frames that hold these shards, in order. A small period comes whole, as one part.
+
+        The period must have been folded on all shards.
+        """
+        is_small = self.frame(STREAM, period).size <= _SMALL_PERIOD
+        groups = [ALL_SHARDS] if is_small else [range(shard, shard + 1) for shard in shards]
+        return (self.frames(period, group) for group in groups)
 
     def open_frame(self, topic: Topic, day: date) -> Frame:
         """An open day's frame so far."""

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from tagdrift.movement import Counts, Pair
 from tagdrift.movement.thinning import rounded
-from tagdrift.pipeline import coverage, layout, runs
+from tagdrift.pipeline import coverage, layout
 from tagdrift.pipeline.alert import Window, Windows
 from tagdrift.pipeline.archive import Archive, earlier_days
 from tagdrift.pipeline.calendar import ONE_DAY, Calendar, Period
@@ -58,18 +58,16 @@ def matrices(
     def summed(periods: Sequence[Period]) -> sparse.csr_array:
         if len(periods) > 1:  # in halves, so that no cell is copied more often than it must be
             return summed(periods[: len(periods) // 2]) + summed(periods[len(periods) // 2 :])
-        parts = [
-            archive.frames(periods[0], [shard]).cells(keys[rows], basis.hours)
-            for shard, rows in runs.slices(shards_of(keys))
-        ]
-        lengths, leaf, count = map(np.concatenate, zip(*parts, strict=True))
-        matrix = as_matrix(lengths, leaf, count, tree.leaf_count)
+        parts = [frames.cells(keys, basis.hours) for frames in archive.parts(periods[0], shards)]
+        lengths, leaves, counts = zip(*parts, strict=True)
+        cells = np.concatenate(leaves), np.concatenate(counts)
+        matrix = as_matrix(np.sum(lengths, axis=0), *cells, tree.leaf_count)
         if not basis.tracking.coarse:
             matrix.data[matrix.indices >= tree.exact_count] = 0
             matrix.eliminate_zeros()
         return matrix
 
-    tree = archive.geography.tree
+    tree, shards = archive.geography.tree, np.unique(shards_of(keys)).tolist()
     return summed(basis.before), summed(basis.after)
 
 

@@ -32,10 +32,8 @@ def detect(
         return scores, findings
     period, rules = record.bases[0].after[-1], record.rules
     least = least_size(period, rules)
-    named = (
-        topic for shard in shards for _, topic in archive.frames(period, [shard]).topics(least)
-    )
-    large = [topic for topic in named if is_wanted(topic, rules)]
+    named = (topic for frames in archive.parts(period, shards) for _, topic in frames.topics(least))
+    large = [topic for topic in named if topic.shard in shards and is_wanted(topic, rules)]
     for basis in record.bases:
         judge = Judge(archive, record, basis)
         if STREAM.shard in shards and (shift := judge.shared_shift()):

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import msgspec
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tagdrift.geo import METHODS, Geography
@@ -18,6 +20,7 @@ from tagdrift.pipeline.tracking import Tracking
 
 # A word that fewer voices use is as good as a piece of their text, so only its hash is kept.
 _NAMED_SIZE = 3
+_NO_NAME = pa.scalar(b"\n", pa.large_binary())
 _POSTS_A_PASS = 1_000_000  # past this, the shards are folded a few at a time
 
 
@@ -38,24 +41,23 @@ def fold_shards(mentions: Mentions, shards: Sequence[int], leaf_count: int) -> d
 
 def fold(mentioned: Mentioned, posts: PostTable, whole_day: bool, leaf_count: int) -> Frames:
     """Each voice counts once for a topic, at the leaf of its earliest post."""
-    begins = runs.starts(mentioned.topic, posts.voice[mentioned.post])
-    columns = [mentioned.topic[begins], posts.leaf[mentioned.post[begins]]]
+    begins = runs.starts(mentioned.topic, posts.voice.take(mentioned.post))
+    columns = [mentioned.topic.take(begins), posts.leaf.take(mentioned.post.take(begins))]
     if whole_day:
-        columns.append(np.bitwise_or.reduceat((1 << posts.hour)[mentioned.post], begins))
+        columns.append(np.bitwise_or.reduceat((1 << posts.hour).take(mentioned.post), begins))
     columns = runs.sort(*columns)
     cells = runs.starts(*columns)
-    topic, leaf, *hours = (column[cells] for column in columns)
+    topic, leaf, *hours = (column.take(cells) for column in columns)
     count = runs.lengths(cells, len(begins))
 
-    named = np.bincount(topic, count) >= _NAMED_SIZE
+    firsts = runs.starts(topic)
+    named = runs.lengths(cells.take(firsts), len(begins)) >= _NAMED_SIZE
     if whole_day:
         named |= kinds_of(mentioned.keys) != KINDS.index("word")
-    names = np.full(len(named), b"", object)
-    names[named] = mentioned.names.take(np.flatnonzero(named)).to_pylist()
-    stored = np.bincount(topic), leaf, hours[0] if hours else leaf[:0], count
+    names = layout.Strings.of(pc.if_else(named, mentioned.names, _NO_NAME).cast(pa.binary())).data
+    stored = runs.lengths(firsts, len(topic)), leaf, hours[0] if hours else leaf[:0], count
     lengths, leaf, hours, count = (column.astype(layout.COUNT) for column in stored)
-    joined = b"\n".join([*names.tolist(), b""])
-    return Frames(mentioned.keys, joined, lengths, leaf, hours, count, leaf_count)
+    return Frames(mentioned.keys, names, lengths, leaf, hours, count, leaf_count)
 
 
 def tally(

@@ -53,7 +53,7 @@ class Frames:
 
     @cached_property
     def sizes(self) -> NDArray[np.int64]:
-        return np.add.reduceat(self.count, self._firsts, dtype=np.int64)
+        return np.add.reduceat(self.count, self._bounds[:-1], dtype=np.int64)
 
     def topics(self, min_count: int = 1) -> Iterator[tuple[int, Topic]]:
         """The row and topic of each named frame of that size or more."""
@@ -70,9 +70,7 @@ class Frames:
         """Empty if the topic is unknown."""
         row = int(self.keys.searchsorted(np.uint64(key)))
         known = row < len(self.keys) and self.keys[row] == key
-        cells = (
-            slice(self._firsts[row], self._firsts[row] + self.lengths[row]) if known else slice(0)
-        )
+        cells = slice(*self._bounds[row : row + 2]) if known else slice(0)
         return Frame(self.leaf[cells], self.hours[cells], self.count[cells], self.leaf_count)
 
     def matrix(self, keys: Keys, hours: int = ALL_HOURS) -> sparse.csr_array:
@@ -86,14 +84,14 @@ class Frames:
         known = known[self.keys[rows[known]] == keys[known]]
         lengths = np.zeros(len(keys), np.intp)
         lengths[known] = self.lengths[rows[known]]
-        cells = runs.ranges(self._firsts[rows[known]], lengths[known])
+        cells = runs.ranges(self._bounds[rows[known]], lengths[known])
         count = self.count[cells]
         if hours != ALL_HOURS and len(self.hours):
             count *= self.hours[cells] & hours != 0
         return lengths, self.leaf[cells], count
 
     def part(self, rows: slice) -> "Frames":
-        cells = slice(*np.append(self._firsts, len(self.leaf))[[rows.start, rows.stop]])
+        cells = slice(self._bounds[rows.start], self._bounds[rows.stop])
         names = self.names[self._name_ends[rows.start] + 1 : self._name_ends[rows.stop] + 1]
         columns = self.leaf[cells], self.hours[cells], self.count[cells]
         return Frames(self.keys[rows], names, self.lengths[rows], *columns, self.leaf_count)
@@ -112,11 +110,14 @@ class Frames:
 
     @property
     def nbytes(self) -> int:
-        return 44 * len(self.keys) + len(self.names) + 8 * len(self.leaf) + self.hours.nbytes
+        return 36 * len(self.keys) + len(self.names) + 8 * len(self.leaf) + self.hours.nbytes
 
     @cached_property
-    def _firsts(self) -> Rows:
-        return self.lengths.cumsum(dtype=np.intp) - self.lengths
+    def _bounds(self) -> Rows:
+        """Where each topic's cells begin, and then where the last one's end."""
+        bounds = np.zeros(len(self.keys) + 1, np.intp)
+        self.lengths.cumsum(out=bounds[1:])
+        return bounds
 
     @cached_property
     def _name_ends(self) -> Rows:

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tagdrift.content.words import Terms
+from tagdrift.posts import arrays
 from tagdrift.spelling import fold_text
 
 _LINK = re.compile(r"https?://\S+")
@@ -18,9 +20,9 @@ class Groups:
     """A group also takes in the hashtag of its own name, which would else be a second of it."""
 
     def __init__(self, groups: Mapping[str, Sequence[str]]) -> None:
-        self._names = list(groups)
+        self._names = arrays.strings(list(groups))
         self._hashtags = [
-            {name, *(member[1:] for member in members if member.startswith("#"))}
+            arrays.strings([name, *(member[1:] for member in members if member.startswith("#"))])
             for name, members in groups.items()
         ]
         self._keywords = [
@@ -35,7 +37,7 @@ class Groups:
         if any(self._keywords):
             folded = [_LINK.sub(" ", fold_text(text)) for text in texts.to_pylist()]
         for members, keywords in zip(self._hashtags, self._keywords, strict=True):
-            is_member = np.array([name in members for name in hashtags.names], bool)
+            is_member = arrays.mask(pc.is_in(hashtags.names, members))
             alone &= ~is_member[hashtags.numbers]
             search = re.compile(keywords).search
             found = [row for row, text in enumerate(folded) if search(text)] if keywords else []

@@ -3,6 +3,7 @@
 A change here, or to a struct that `pack` stores, needs a new `FORMAT_VERSION` and a migration.
 """
 
+import threading
 from typing import Any, TypeVar
 
 import msgspec
@@ -108,9 +109,20 @@ def encode_tracking(tracking: Tracking) -> msgspec.Raw:
     return msgspec.Raw(msgspec.msgpack.encode(tracking))
 
 
+class _Zstandard(threading.local):
+    """To set these up takes longer than to pack a small value, and threads cannot share them."""
+
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(1).compress
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_zstandard = _Zstandard()
+
+
 def pack(value: Any) -> bytes:
-    return zstandard.compress(msgspec.msgpack.encode(value), 1)
+    return _zstandard.compress(msgspec.msgpack.encode(value))
 
 
 def unpack(data: bytes, kind: type[Value]) -> Value:
-    return msgspec.msgpack.decode(zstandard.decompress(data), type=kind)
+    return msgspec.msgpack.decode(_zstandard.decompress(data), type=kind)

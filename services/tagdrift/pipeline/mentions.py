@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from tagdrift.content import copies
@@ -40,7 +39,7 @@ class Mentioned(NamedTuple):
     """Post `post[k]` of the table mentions topic `topic[k]`; ordered by topic, then post."""
 
     keys: Keys  # ascending
-    names: pa.Array
+    names: pa.LargeBinaryArray  # each followed by a newline
     topic: Rows
     post: Rows
 
@@ -78,7 +77,7 @@ class Mentions:
         if any(isinstance(each, bytes) for each in sketches):
             sketched = np.frombuffer(b"".join(map(bytes, sketches)), copies.SKETCH)
         by_time = _by_time(rows, sketched)
-        voice = np.unique(rows["author"], return_inverse=True)[1][by_time]
+        voice = runs.numbered(rows["author"])[2][by_time]
         if len(sketched) >= copies.HOURS_ACCOUNTS:
             firsts = runs.starts(rows["key"][by_time])  # a duplicate must not count as a copy
             distinct = by_time[firsts]
@@ -98,24 +97,22 @@ class Mentions:
         for slab in self._slabs():
             own_keys = _column(slab, "topics", layout.KEY)
             own_lengths = _column(slab, "lengths", layout.COUNT).astype(np.intp)
-            chosen = np.flatnonzero(wanted(own_keys))
-            sizes = own_lengths[chosen]
             first_post = np.repeat(
                 [self._firsts[chunk.text] for chunk in slab],
                 [len(chunk.topics) // layout.KEY.itemsize for chunk in slab],
             )
             rows = _column(slab, "mentions", layout.COUNT)
-            if len(chosen) < len(own_keys):
-                rows = rows[runs.ranges((own_lengths.cumsum() - own_lengths)[chosen], sizes)]
-            posts.append(place_of[first_post[chosen].repeat(sizes) + rows])
-            lines = pa.array([b"".join(chunk.names for chunk in slab)], pa.large_binary())
-            names.append(pc.split_pattern(lines, "\n").flatten().take(chosen))
-            keys.append(own_keys[chosen])
-            lengths.append(sizes)
-        listed = np.concatenate(keys)
-        distinct, number = np.unique(listed, return_inverse=True)
-        example = np.empty(len(distinct), np.intp)
-        example[number] = np.arange(len(listed))
+            own_names = _lines(_column(slab, "names", np.dtype(np.uint8)))
+            if len(chosen := np.flatnonzero(wanted(own_keys))) < len(own_keys):
+                firsts = own_lengths.cumsum() - own_lengths
+                own_keys, own_names = own_keys[chosen], own_names.take(chosen)
+                own_lengths, first_post = own_lengths[chosen], first_post[chosen]
+                rows = rows[runs.ranges(firsts[chosen], own_lengths)]
+            posts.append(place_of.take(first_post.repeat(own_lengths) + rows))
+            names.append(own_names)
+            keys.append(own_keys)
+            lengths.append(own_lengths)
+        distinct, example, number = runs.numbered(np.concatenate(keys))
         topic, post = runs.sort(number.repeat(np.concatenate(lengths)), np.concatenate(posts))
         return Mentioned(distinct, pa.concat_arrays(names).take(example), topic, post)
 
@@ -177,6 +174,12 @@ def _localities(geography: Geography) -> Rows:
 
 def _column(slab: list[PostChunk], name: str, dtype: np.dtype[Any]) -> NDArray[Any]:
     return np.frombuffer(b"".join([getattr(chunk, name) for chunk in slab]), dtype)
+
+
+def _lines(text: NDArray[np.uint8]) -> pa.LargeBinaryArray:
+    bounds = np.append(0, np.flatnonzero(text == ord("\n")) + 1)
+    buffers = [None, pa.py_buffer(bounds), pa.py_buffer(text)]
+    return pa.Array.from_buffers(pa.large_binary(), len(bounds) - 1, buffers)
 
 
 def _by_time(rows: NDArray[np.void], sketches: NDArray[np.void]) -> Rows:

@@ -21,10 +21,11 @@ from tagdrift.pipeline.runs import Rows
 from tagdrift.pipeline.store import Chunk, Text, Writes
 from tagdrift.pipeline.topic import Keys, Kind, keys_of
 from tagdrift.pipeline.tracking import Tracking
-from tagdrift.posts import Batch, Posts
+from tagdrift.posts import Batch, Posts, arrays
 from tagdrift.settings.rules import Rules
 
 MAX_GAP_DAYS = 366
+_BLANK, _NEWLINE = arrays.strings([""]), pa.scalar("\n", pa.string())
 
 
 @dataclass(slots=True)
@@ -38,7 +39,7 @@ class _Topics(NamedTuple):
     """Post `rows[k]` mentions topic `numbers[k]`."""
 
     keys: Keys  # ascending
-    names: NDArray[np.object_]
+    names: pa.StringArray  # each followed by a newline
     numbers: Rows
     rows: Rows
     sketches: NDArray[np.void]
@@ -79,7 +80,7 @@ class Packer:
 
         lanes = list(runs.slices(lane[order]))
         lane_of = np.searchsorted([number for number, _ in lanes], lane[counted])
-        in_lane, topic, row = runs.sort(lane_of[topics.rows], topics.numbers, topics.rows)
+        in_lane, topic, row = runs.sort(lane_of.take(topics.rows), topics.numbers, topics.rows)
         begins = runs.starts(in_lane, topic)
         lengths = runs.lengths(begins, len(row)).astype(layout.COUNT)
         post_bounds, topic_bounds, mention_bounds = (
@@ -102,7 +103,7 @@ class Packer:
                 table[own].tobytes(),
                 topics.sketches[own].tobytes(),
                 topics.keys[topic[begins[used]]].tobytes(),
-                "\n".join([*topics.names[topic[begins[used]]].tolist(), ""]).encode(),
+                arrays.content(topics.names.take(topic[begins[used]])),
                 lengths[used].tobytes(),
                 (row[mentions] - own.start).astype(layout.COUNT).tobytes(),
             )
@@ -132,30 +133,32 @@ class Packer:
         uses = np.flatnonzero(row_of[posts.hashtag_rows] >= 0)
         encoded = posts.hashtags.take(uses).dictionary_encode()
         numbers, rows = encoded.indices.to_numpy().astype(np.intp), row_of[posts.hashtag_rows[uses]]
-        hashtags = Terms(encoded.dictionary.to_pylist(), numbers, rows)
+        hashtags = Terms(encoded.dictionary, numbers, rows)
         alone, groups = self._groups.split(hashtags, texts)
         everyone = np.arange(len(counted))
-        found: dict[Kind, Terms] = {"group": groups, "stream": Terms([""], 0 * everyone, everyone)}
+        stream = Terms(_BLANK, 0 * everyone, everyone)
+        found: dict[Kind, Terms] = {"group": groups, "stream": stream}
         if "hashtags" in self._rules.topics:
             found["hashtag"] = alone
         sketches = np.zeros(0, copies.SKETCH)
         if "words" in self._rules.topics:
             words, is_topic = find_words(texts)
-            found["word"] = words.keeping(is_topic[words.numbers])
+            found["word"] = words.keeping(is_topic.take(words.numbers))
         keys = {kind: keys_of(kind, terms.names) for kind, terms in found.items()}
         if "word" in found and self._rules.count == "authors":
-            hashes = np.concatenate([keys_of("hashtag", hashtags.names), keys["word"]])
+            hashes = np.append(keys_of("hashtag", hashtags.names), keys["word"])
             is_term = np.append(np.ones(len(hashtags.names), bool), is_topic)
-            has_link = pc.match_substring(texts, "://").to_numpy(zero_copy_only=False)
+            has_link = arrays.holding(texts, b"://")
             sketches = copies.sketch(hashes, is_term, *_joined([hashtags, words]), has_link)
             sketches["terms"][posts.retweet[counted]] = 0  # a retweet is a copy by nature
         every_key = np.concatenate(list(keys.values()))
         order = every_key.argsort()
         rank = np.empty_like(order)
         rank[order] = np.arange(len(order))
-        names = np.array([name for terms in found.values() for name in terms.names], object)
+        names = pa.concat_arrays([terms.names for terms in found.values()]).take(order)
+        lines = pc.binary_join_element_wise(names, _BLANK[0], _NEWLINE)
         numbers, rows = _joined(list(found.values()))
-        return _Topics(every_key[order], names[order], rank[numbers], rows, sketches)
+        return _Topics(every_key[order], lines, rank.take(numbers), rows, sketches)
 
 
 def _joined(parts: list[Terms]) -> tuple[Rows, Rows]:

@@ -6,7 +6,7 @@ from tagdrift.movement import Pair, stream_shift
 from tagdrift.movement.stream_shift import changed_zones
 from tagdrift.movement.wobble import common_wobble
 from tagdrift.pipeline import runs
-from tagdrift.pipeline.archive import ALL_SHARDS, Archive
+from tagdrift.pipeline.archive import Archive
 from tagdrift.pipeline.calendar import Calendar, Period
 from tagdrift.pipeline.comparison import SPANS, Comparison, least_size
 from tagdrift.pipeline.records import Basis, Record
@@ -32,8 +32,7 @@ def make_record(
     )
     record = Record(rules, list(filter(None, found)), [0] * len(KINDS))
     large: dict[int, Topic] = {}
-    for shard in ALL_SHARDS:
-        frames = archive.frames(period, [shard])
+    for frames in archive.parts(period):
         rows = np.flatnonzero(frames.sizes >= rules.min_count)
         counts = np.bincount(kinds_of(frames.keys[rows]), minlength=len(KINDS))
         record.topics = (counts + record.topics).tolist()

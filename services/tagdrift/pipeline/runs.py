@@ -32,6 +32,18 @@ def slices(values: NDArray[Any]) -> Iterator[tuple[int, slice]]:
     return zip(values[begins].tolist(), extents, strict=True)
 
 
+def numbered(values: NDArray[Any]) -> tuple[NDArray[Any], Rows, Rows]:
+    """The distinct values, ascending; a row that has each; and which of them each row has.
+
+    `np.unique` takes three times as long over this, since it finds each one's first row.
+    """
+    order = values.argsort()
+    begins = starts(values.take(order))
+    number = np.empty_like(order)
+    number[order] = np.arange(len(begins)).repeat(lengths(begins, len(order)))
+    return values.take(order[begins]), order[begins], number
+
+
 def ranges(firsts: Rows, sizes: Rows) -> Rows:
     """The ranges of these sizes from these firsts, end to end."""
     return (firsts - (sizes.cumsum() - sizes)).repeat(sizes) + np.arange(sizes.sum())

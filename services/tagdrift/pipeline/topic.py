@@ -1,9 +1,9 @@
 """What is counted: a hashtag, a word, a group, or the whole stream."""
 
-from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 import numpy as np
+import pyarrow as pa
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
@@ -46,9 +46,9 @@ class Topic(Struct, frozen=True, order=True, gc=False):
 STREAM = Topic("stream", "")
 
 
-def keys_of(kind: Kind, names: Iterable[str]) -> Keys:
-    hashes = np.fromiter(map(xxh3_64_intdigest, map(str.encode, names)), np.uint64)
-    return _key(kind, hashes)
+def keys_of(kind: Kind, names: pa.StringArray) -> Keys:
+    encoded = names.view(pa.binary()).to_numpy(zero_copy_only=False)
+    return _key(kind, np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(names)))
 
 
 def _key(kind: Kind, hashed: Any) -> Any:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +17,14 @@ from tagdrift.geo import load_geography
 from tagdrift.pipeline import SHARDS, Alert, Archive, Packer, Period, archive_gaps
 from tagdrift.posts import Reject, blocks, total_size
 from tagdrift.replay import outputs, ownership
-from tagdrift.replay.workers import Read, Run, Worker, pool
+from tagdrift.replay.workers import Read, Run, Share, Worker, pool
 from tagdrift.settings.reading import Reading
 from tagdrift.settings.rules import Rules
 from tagdrift.store.embedded import EmbeddedStore
 
 # Less input than this is done before more processes would have started.
 _BYTES_PER_WORKER = 8 << 20
-_HOURS_A_PIECE = 12  # neighbours share their earlier windows, which a worker has cached
+_HOURS_A_PIECE = 6  # neighbours share their earlier windows, which a worker has cached
 
 Progress = Callable[[str, int, int], None]
 """Told the stage, how much of it is done, and how much there is."""
@@ -75,7 +76,7 @@ def replaying(
             packer = Packer(geography, rules)
             for gap in archive_gaps(packer.calendar, min(read.span_ms), max(read.span_ms)):
                 own.store.append(packer.gap(*gap))
-            _close_days(own, run, progress, frames_only)
+            _close_days(own, run, workers, progress, frames_only)
         store = EmbeddedStore(folder / outputs.FRAMES, spill)
         try:
             store.put_note(outputs.GEOGRAPHY, geography.to_bytes())
@@ -125,7 +126,7 @@ def _gather(reads: Iterable[Read], rejects: Path, progress: Callable[[int], None
     return gathered
 
 
-def _close_days(own: Worker, run: Run, progress: Progress, frames_only: bool) -> None:
+def _close_days(own: Worker, run: Run, workers: int, progress: Progress, frames_only: bool) -> None:
     days = own.store.open_days()
     pieces: list[list[Period]] = []
     for day in days:
@@ -135,10 +136,18 @@ def _close_days(own: Worker, run: Run, progress: Progress, frames_only: bool) ->
     for stage, step in [("Folding", Worker.fold), ("Comparing", Worker.record)][: 2 - frames_only]:
         for done, _ in enumerate(run(step, pieces), 1):
             progress(stage, done, len(pieces))
+    shares = [share for periods in pieces for share in _shares(periods, workers)]
     # Only telling must go in order, and it does so here while the workers test what follows.
-    for done, periods in enumerate(run(Worker.test, pieces), 1):
-        for period in periods:
+    for done, share in enumerate(run(Worker.test, shares), 1):
+        for period in share.periods if share.shards.stop == SHARDS else ():
             own.steps.tell(period)
             if period.is_day:
                 own.steps.close(period.day)
-        progress("Testing", done, len(pieces))
+        progress("Testing", done, len(shares))
+
+
+def _shares(periods: list[Period], workers: int) -> list[Share]:
+    """A whole day takes longest to test and measure, so each worker gets two turns at it."""
+    count = min(2 * workers, SHARDS) if workers > 1 and periods[0].is_day else 1
+    bounds = (SHARDS * share // count for share in range(count + 1))
+    return [Share(periods, range(*pair)) for pair in pairwise(bounds)]

@@ -6,7 +6,7 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from tagdrift.children import end_with_parent
 from tagdrift.errors import TagdriftError
@@ -33,11 +33,20 @@ class Read:
     span_ms: list[int]  # its first and last post, if it had any
 
 
+class Share(NamedTuple):
+    """Some shards of some periods."""
+
+    periods: list[Period]
+    shards: range
+
+
 class Worker:
     """One process's view of the replay."""
 
-    def __init__(self, path: Path, spill: Path, geography: Geography, rules: Rules) -> None:
-        self.store = EmbeddedStore(path, spill)
+    def __init__(
+        self, path: Path, spill: Path, geography: Geography, rules: Rules, *, shared: bool = True
+    ) -> None:
+        self.store = EmbeddedStore(path, spill, shared=shared)
         self.steps, self._packer = Steps(self.store, geography, rules), Packer(geography, rules)
 
     def read(self, block: Block) -> Read:
@@ -55,11 +64,11 @@ class Worker:
         for period in periods:
             self.steps.record(period)
 
-    def test(self, periods: list[Period]) -> list[Period]:
-        for period in periods:
-            self.steps.test(period, ALL_SHARDS)
-            self.steps.measure(period, ALL_SHARDS)
-        return periods
+    def test(self, share: Share) -> Share:
+        for period in share.periods:
+            self.steps.test(period, share.shards)
+            self.steps.measure(period, share.shards)
+        return share
 
 
 class Run(Protocol):
@@ -73,7 +82,7 @@ class Run(Protocol):
 def pool(workers: int, *setup: Any) -> Iterator[tuple[Worker, Run]]:
     """This process's worker, made of `setup` as the others are, and the way to run steps."""
     if workers == 1:
-        own = Worker(*setup)
+        own = Worker(*setup, shared=False)
         try:
             yield own, lambda step, pieces: (step(own, piece) for piece in pieces)
         finally:

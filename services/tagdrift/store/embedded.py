@@ -23,24 +23,28 @@ CREATE TABLE IF NOT EXISTS spill.texts (day INTEGER, name TEXT, data BLOB, UNIQU
 CREATE TABLE IF NOT EXISTS spill.deleted (key INTEGER PRIMARY KEY);
 """
 # A replay that is cut short is run again, so nothing needs to reach the disk early.
-_UNHURRIED = ("page_size=32768", "journal_mode=WAL", "synchronous=OFF", "secure_delete=OFF")
+_UNHURRIED = ("page_size=32768", "synchronous=OFF", "secure_delete=OFF")
 _LISTED = "IN (SELECT value FROM json_each(?))"
 
 
 class EmbeddedStore:
     """Blobs go to `path`. Chunks, text and deletions go to `spill`, which is thrown away.
 
-    Without `spill` the store is a finished replay, open for reading only.
+    Without `spill` the store is a finished replay, open for reading only. One that is not `shared`
+    keeps its locks until it is released, which saves taking them for every query.
     """
 
-    def __init__(self, path: Path, spill: Path | None = None) -> None:
+    def __init__(self, path: Path, spill: Path | None = None, *, shared: bool = True) -> None:
         self.path, self.spill = path, spill
         address = path.absolute().as_uri() + ("" if spill else "?mode=ro")
         is_new = not path.exists()
         self._db = sqlite3.connect(address, uri=True, timeout=600, isolation_level=None)
         self._db.execute("ATTACH ? AS spill", [spill.absolute().as_uri() if spill else ":memory:"])
-        for schema in ("main", "spill") if spill else ():
-            for pragma in _UNHURRIED:
+        # A log writes each page twice, and only blobs are read while others are being written.
+        journals = {"main": "WAL" if shared else "MEMORY", "spill": "MEMORY"}
+        locking = f"locking_mode={'NORMAL' if shared else 'EXCLUSIVE'}"
+        for schema, journal in journals.items() if spill else ():
+            for pragma in (*_UNHURRIED, locking, f"journal_mode={journal}"):
                 self._db.execute(f"PRAGMA {schema}.{pragma}")
         self._db.executescript(_TABLES * is_new + _SPILL_TABLES)
         [(version,)] = self._db.execute("PRAGMA user_version")
@@ -126,7 +130,7 @@ class EmbeddedStore:
 
     def prune(self, before: date) -> None:
         with self._transaction():
-            for table in ("texts", "blobs", "days"):
+            for table in ("blobs", "texts", "days"):
                 query = f"DELETE FROM {table} WHERE day < ? AND day IN days"
                 self._db.execute(query, [before.toordinal()])
 
@@ -135,7 +139,8 @@ class EmbeddedStore:
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        self._db.execute("BEGIN IMMEDIATE")
+        """Locks only the files that it writes to. All write to `path` first, so none deadlock."""
+        self._db.execute("BEGIN")
         with self._db:
             yield
 
