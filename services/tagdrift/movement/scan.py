@@ -133,7 +133,7 @@ def _scan_block(
         if len(rows):
             own = slice(*pairs.indptr[pair[rows[0]] :][:2])
             authors = pairs.data[own].real + pairs.data[own].imag
-            frame = np.bincount(pairs.indices[own], authors, pairs.shape[1])
+            frame = np.bincount(pairs.indices[own], authors, pairs.shape[1]).astype(float)
             reported[_telling_windows(geography, found, rows, frame)] = True
     return found.take(reported)
 

@@ -85,7 +85,7 @@ class _Batch:
         rows = np.flatnonzero(~self._was_large & self._is_large)
         frames = self._before[rows], self._after[rows]
         rows = rows[may_break_out(self._archive.geography, *frames, self._basis.duration)]
-        return list(filter(None, (self._judge.onset(self._comparison(row)) for row in rows)))
+        return list(filter(None, map(self._judge.onset, map(self._comparison, rows.tolist()))))
 
     @cached_property
     def _loosest(self) -> Thresholds:

@@ -56,8 +56,8 @@ def fold(mentioned: Mentioned, posts: PostTable, whole_day: bool, leaf_count: in
         named |= kinds_of(mentioned.keys) != KINDS.index("word")
     names = layout.Strings.of(pc.if_else(named, mentioned.names, _NO_NAME).cast(pa.binary())).data
     stored = runs.lengths(firsts, len(topic)), leaf, hours[0] if hours else leaf[:0], count
-    lengths, leaf, hours, count = (column.astype(layout.COUNT) for column in stored)
-    return Frames(mentioned.keys, names, lengths, leaf, hours, count, leaf_count)
+    lengths, leaves, masks, counts = (column.astype(np.uint32) for column in stored)
+    return Frames(mentioned.keys, names, lengths, leaves, masks, counts, leaf_count)
 
 
 def tally(

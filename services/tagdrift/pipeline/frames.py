@@ -16,7 +16,6 @@ from tagdrift.pipeline.topic import KINDS, Keys, Topic, kinds_of
 ALL_HOURS = (1 << 24) - 1
 
 Column = NDArray[np.uint32]
-_Stored = tuple[bytes, bytes, bytes, bytes, bytes, bytes]
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +102,7 @@ class Frames:
     @classmethod
     def from_bytes(cls, shards: Sequence[bytes], leaf_count: int) -> "Frames":
         """The frames of several shards, in order, as one."""
-        parts = [layout.unpack(data, _Stored) for data in shards] or [(b"",) * 6]
+        parts = [layout.unpack(data, list[bytes]) for data in shards] or [[b""] * 6]
         keys, names, *columns = map(b"".join, zip(*parts, strict=True))
         lengths, leaf, hours, count = (np.frombuffer(column, layout.COUNT) for column in columns)
         return cls(np.frombuffer(keys, layout.KEY), names, lengths, leaf, hours, count, leaf_count)
