@@ -9,7 +9,7 @@ from tagdrift.movement.thinning import rounded
 from tagdrift.movement.verdict import Thresholds, judge
 
 _LEAST_WAY = 0.25
-_NOTABLE = 0.75  # of `min_shift`
+_NOTABLE = 0.5  # of `min_shift`
 _ALPHA = 0.001
 
 
@@ -42,6 +42,9 @@ def went_on(
     home, start, end = tree.totals(shares)[:, places]
     # A place that ends far above its usual share was arrived at, however roughly that is known.
     if (end - np.maximum(home, start) > np.maximum((end - start) / 2, min_shift)).any():
+        return True
+    # So was one that leapt while the visited place lost nobody, whatever was usual.
+    if after[visited].sum() >= before[visited].sum() and (end - start).max() > 2.5 * min_shift:
         return True
     sizes = usual[~visited].sum(), before[~visited].sum()
     expected = (

@@ -29,6 +29,8 @@ _PAIR_WEIGHT = 0.67  # consecutive pairs share a day, so they are not independen
 _CHANCES = 4
 _BUSIEST = 128  # places learned from at each level; smaller ones cannot shift a share
 _LAG = 3
+# A leap this large is no wobble, even where a short history of leaps was learned as such.
+_LEAP, _LEAP_LOG_ODDS = 0.35, math.log(6)
 # Dispersions, which are about 2 * wobble ** 2: 0.08 for 20% a day.
 _WHOLESALE = 0.3
 _DRIFT = 0.18
@@ -78,6 +80,8 @@ class Wobble(NamedTuple):
             (f[leaves].sum() + 0.5) / (f.sum() - f[leaves].sum() + 0.5) for f in (before, after)
         ]
         log_ratio = math.log(odds[1] / odds[0])
+        if abs(log_ratio) >= _LEAP_LOG_ODDS and abs(1 / (1 + odds[0]) - 1 / (1 + odds[1])) >= _LEAP:
+            return 0.0
         # The normal deviate with the scan's exact tail, so that small counts are not flattered.
         z_squared = max(-2 * own_log_p - math.log(1 - math.pi * own_log_p), 1e-9)
         z = abs(log_ratio) / math.sqrt(log_ratio**2 / z_squared + variance + 1e-12)

@@ -1,4 +1,4 @@
-"""Whether a finding is news, given what its topic did before: episodes, returns and habits."""
+"""Whether a finding is news, given what its topic did before: episodes, and their ends."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,24 +6,20 @@ from datetime import date
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
-from tagdrift.geo import Tree
-from tagdrift.movement import Changed
 from tagdrift.movement.returning import fallen_back, went_on
 from tagdrift.movement.thinning import rounded
 from tagdrift.pipeline.alert import Episode
 from tagdrift.pipeline.archive import Archive, earlier_days
 from tagdrift.pipeline.calendar import ONE_DAY, WHOLE_DAY, Period
+from tagdrift.pipeline.habits import is_habit
+from tagdrift.pipeline.places import reaches_further
 from tagdrift.pipeline.records import Finding, Sighting
 from tagdrift.pipeline.topic import Topic
 from tagdrift.settings.rules import Rules
 
-HABIT_TIMES = 3
-_HABIT_HOURS = 3  # how far from its usual hour a daily habit may come
 _EPISODE_DAYS = 7  # after so long with no finding, where a topic is has become its usual map
 _USUAL_DAYS = 7
-_SAME_PLACE = 0.5
 
 
 class Review(NamedTuple):
@@ -47,28 +43,6 @@ def hours_between(earlier: Period, later: Period) -> int:
     return (later.day - earlier.day).days * 24 + second - first
 
 
-def is_within(tree: Tree, finding: Finding, places: Sequence[Changed]) -> bool:
-    """Whether most of the authors where the topic gained are in one of these places."""
-    if not places:
-        return False
-    authors = finding.frames[1].dense(tree.leaf_count) * finding.changed.place(tree)
-    # "Everywhere but Texas" holds Miami, and yet Miami is somewhere new.
-    alike = [place.place(tree) for place in places if place.gained or not finding.changed.gained]
-    return bool(alike) and authors[np.any(alike, axis=0)].sum() >= _SAME_PLACE * authors.sum()
-
-
-def reaches_further(
-    tree: Tree, finding: Finding, known: Sequence[Changed], min_shift: float
-) -> bool:
-    """Whether it gained somewhere new: on the whole, or by `min_shift` in any one region."""
-    before, after = (
-        tree.totals(frame.dense(tree.leaf_count) / frame.size) for frame in finding.tested
-    )
-    large = [node for node in finding.changed.gained if after[node] - before[node] >= min_shift]
-    parts = [finding, *(replace(finding, changed=Changed([node], [])) for node in large)]
-    return not all(is_within(tree, part, known) for part in parts)
-
-
 def is_drift(finding: Finding, earlier: Sequence[Sighting]) -> bool:
     """A change over several days is no drift if a finding in between accounts for it."""
     since = finding.basis.before[0].day
@@ -85,6 +59,7 @@ def review(archive: Archive, rules: Rules, finding: Finding, own: Sequence[Sight
                 # Nothing ends that was never told, has ended already, or is only hours old.
                 last = days[-1]
                 is_open = last.reason != "habit" and last.episode.status != "ends"
+                is_open = is_open and not is_habit(archive, finding, own)
                 reason = "moved" if is_open and period.is_day else "settling"
                 return Review(reason, Episode("ends", last.episode.since), gone)
 
@@ -93,7 +68,7 @@ def review(archive: Archive, rules: Rules, finding: Finding, own: Sequence[Sight
     goes_on = bool(alike) and hours_between(alike[-1].period, period) <= 24
     if goes_on and alike[-1].episode.status != "ends" and alike[-1].reason != "habit":
         episode = Episode("continues", alike[-1].episode.since)
-    if _is_habit(tree, finding, own):
+    if is_habit(archive, finding, own):
         return Review("habit", episode)
     known = [seen.changed for seen in own if hours_between(seen.period, period) <= 24]
     if not period.is_day and not reaches_further(tree, finding, known, rules.min_shift):
@@ -135,18 +110,3 @@ def _way_back(archive: Archive, rules: Rules, finding: Finding, departure: Sight
         if gone and not went_on(geography, *frames, arrival):
             return gone
     return 0.0
-
-
-def _is_habit(tree: Tree, finding: Finding, own: Sequence[Sighting]) -> bool:
-    """Seen in the same place on this weekday, or about this hour of the day, often enough."""
-    period = finding.basis.after[-1]
-    weekly, daily = set(), set()
-    for seen in own:
-        days = (period.day - seen.period.day).days
-        is_weekly = days > 0 and days % 7 == 0
-        is_daily = 0 < days <= 7 and not (period.is_day or seen.period.is_day)
-        is_daily = is_daily and abs(seen.period.hour - period.hour) <= _HABIT_HOURS
-        if (is_weekly or is_daily) and is_within(tree, finding, [seen.changed]):
-            weekly |= {days} if is_weekly else set()
-            daily |= {days} if is_daily else set()
-    return max(len(weekly), len(daily)) >= HABIT_TIMES

@@ -110,13 +110,13 @@ class Steps:
 
         `precedent` stands in for the posts of a day that was closed, as in a sweep.
         """
-        record = self.archive.record(period)
-        if not record or not (findings := self.archive.findings(period)):
+        stored: list[StoredAlert] = []
+        told = Told([], [])
+        if record := self.archive.record(period):
+            stored, told = Telling(self.archive, record, self._mentions(period), precedent).tell()
+        if not told.sightings:
             publish([])
             return []
-        stored, told = Telling(
-            self.archive, record.rules, self._mentions(period), findings, precedent
-        ).tell()
         texts = {post.id: post.text or "" for each in stored for post in each.alert.posts}
         alerts = [self.archive.shown(each, texts) for each in stored]
         publish(alerts)

@@ -10,7 +10,8 @@ from tagdrift.movement import Changed
 from tagdrift.pipeline import episodes
 from tagdrift.pipeline.archive import Archive
 from tagdrift.pipeline.calendar import Period
-from tagdrift.pipeline.episodes import Review, hours_between, is_within
+from tagdrift.pipeline.episodes import Review, hours_between
+from tagdrift.pipeline.places import is_within, reaches_further
 from tagdrift.pipeline.records import Finding, Sighting
 from tagdrift.pipeline.topic import STREAM, Topic
 from tagdrift.settings.rules import Rules
@@ -187,7 +188,7 @@ class Stories:
             if seen.story == lead.story and hours_between(seen.period, self._period) <= 24
         ]
         is_hourly_word = lead.finding.topic.kind == "word" and not self._period.is_day
-        return is_hourly_word and not episodes.reaches_further(
+        return is_hourly_word and not reaches_further(
             self._tree, lead.finding, known, self._rules.min_shift
         )
 

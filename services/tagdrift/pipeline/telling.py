@@ -6,38 +6,32 @@ from msgspec import structs
 
 from tagdrift.pipeline.alert_building import alert_id, build_alert, carrying_words
 from tagdrift.pipeline.archive import Archive, earlier_days
+from tagdrift.pipeline.endings import gentle_endings
 from tagdrift.pipeline.evidence import Evidence
 from tagdrift.pipeline.mentions import Mentions
-from tagdrift.pipeline.records import Finding, StoredAlert, Told
+from tagdrift.pipeline.records import Finding, Record, StoredAlert, Told
 from tagdrift.pipeline.stories import Lead, Stories, recent
 from tagdrift.pipeline.topic import STREAM, Topic
-from tagdrift.settings.rules import Rules
 
 
 class Telling:
     """One period. Without its posts, it goes by a `precedent`: an earlier telling of it."""
 
     def __init__(
-        self,
-        archive: Archive,
-        rules: Rules,
-        mentions: Mentions,
-        findings: list[Finding],
-        precedent: Told | None,
+        self, archive: Archive, record: Record, mentions: Mentions, precedent: Told | None
     ) -> None:
-        self._archive, self._rules, self._mentions, self._findings = (
-            archive,
-            rules,
-            mentions,
-            findings,
-        )
+        self._archive, self._rules, self._mentions = archive, record.rules, mentions
         self._period = period = mentions.period
+        self._findings = findings = archive.findings(period)
         self._earlier = [
             seen
-            for day in (*earlier_days(period.day), period.day)
+            for day in (
+                (*earlier_days(period.day), period.day) if findings or period.is_day else ()
+            )
             for seen in archive.sightings(day, is_over=day < period.day)
             if seen.period < period
         ]
+        findings += gentle_endings(archive, record, self._earlier)
         self._carriers = {
             finding.basis.before[0]: carrying_words(archive, finding)
             for finding in findings

@@ -32,9 +32,7 @@ class TopicDay(Struct, omit_defaults=True):
 
 
 def was_counted(archive: Archive, topic: Topic, day: date) -> bool:
-    """A day stored in format 1 has a frame of the whole stream that only stands in for one."""
-    tally = archive.tally(day) if topic.kind == "stream" else None
-    return tally is None or tally.tracking.covers(topic)
+    return topic.kind != "stream" or archive.has_stream(day)
 
 
 class Verdicts:
