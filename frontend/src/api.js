@@ -15,7 +15,8 @@ const lists = new Map();
 
 /**
  * `{data}`, `{error, status}`, or `{}` while loading. Served, it keeps itself up to date, unless
- * `once`. When only the query changes the old answer stays until the new one comes.
+ * `once`, and asks nothing while it `waits`. When only the query changes the old answer stays
+ * until the new one comes.
  */
 export const useDocument = isServed ? useServed : useEmbedded;
 
@@ -23,10 +24,11 @@ function useEmbedded(parts, query = {}) {
   return useMemo(() => fromReport(parts.join("/"), query), [address(parts, query)]);
 }
 
-function useServed(parts, query = {}, { once = false } = {}) {
+function useServed(parts, query = {}, { once = false, waits = false } = {}) {
   const [path, url] = [address(parts), `api${address(parts, query)}`];
   const [answer, setAnswer] = useState(lists.get(path)?.url === url ? lists.get(path) : {});
   useEffect(() => {
+    if (waits) return;
     let timer;
     let stopped = false;
     const poll = async () => {

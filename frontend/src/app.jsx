@@ -36,7 +36,11 @@ function App() {
   const [answer, status] = [useDocument(["overview"]), useStatus()];
   const overview = answer.data;
   // Asked for again only when the store's own geography turns out to be another.
-  const map = useDocument(["geography"], { version: overview?.geography }, { once: true });
+  const map = useDocument(
+    ["geography"],
+    { version: overview?.geography },
+    { once: true, waits: !overview },
+  );
   if (map.data) setGeography(map.data);
   const View = SECTIONS.get(section)?.[parts.length ? "one" : "all"];
   const place = [section, ...parts].join("/");

@@ -3,7 +3,7 @@
 import { sum } from "d3-array";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { isServed } from "./embedded.js";
-import { percent, whole } from "./format.js";
+import { compact, percent, whole } from "./format.js";
 import { regionById } from "./regions.js";
 import { link } from "./route.js";
 
@@ -80,6 +80,18 @@ export function Bar({ share }) {
       <span style={{ width: `${100 * (share || 0)}%` }} />
     </span>
   );
+}
+
+/** A chart's lines at 0 and at `top`, each with its figure to the left. */
+export function Scale({ top, y, left, right }) {
+  return [0, top].map((tick) => (
+    <>
+      <line x1={left} x2={right} y1={y(tick)} y2={y(tick)} />
+      <text x={left - 6} y={y(tick) + 4} text-anchor="end">
+        {compact(tick)}
+      </text>
+    </>
+  ));
 }
 
 /** Counts by name, each with its share of their sum. */

@@ -2,9 +2,9 @@
 
 import { max, nice, range } from "d3-array";
 import { useDocument } from "../api.js";
-import { compact, DAY_MS, HOUR_MS, listed, onClock, shortDay } from "../format.js";
+import { DAY_MS, HOUR_MS, listed, onClock, shortDay } from "../format.js";
 import { countIn, sizeOf } from "../frames.js";
-import { Card, useSize } from "../parts.jsx";
+import { Card, Scale, useSize } from "../parts.jsx";
 import { shortName } from "../regions.js";
 import { topicParts } from "../topics.jsx";
 import { endsOf } from "./ends.js";
@@ -123,14 +123,7 @@ function Bars({ bars, most }) {
             </text>
           </>
         )}
-        {[0, top].map((tick) => (
-          <>
-            <line x1={LEFT_PX} x2={width} y1={y(tick)} y2={y(tick)} />
-            <text x={LEFT_PX - 6} y={y(tick) + 4} text-anchor="end">
-              {compact(tick)}
-            </text>
-          </>
-        ))}
+        <Scale top={top} y={y} left={LEFT_PX} right={width} />
         {bars.map(({ parts: [gain, rest, loss], label }, at) => (
           <>
             {[

@@ -20,8 +20,10 @@ export function stopsOf(alerts) {
     const { to } = mainEnds(alert);
     // The alerts of one day often name one happening's places in another order.
     const recent = stops.filter((stop) => stop === stops.at(-1) || stop.alert.day === alert.day);
-    if (to && !recent.some(({ region }) => overlap(to.id, region.id)))
-      stops.push({ region: to, alert });
+    const reached = to && recent.find(({ region }) => overlap(to.id, region.id));
+    if (to && !reached) stops.push({ region: to, alert });
+    // A day ends where its own alert says; the hours after it got there were side trips.
+    if (reached && alert.span === "day") stops.length = stops.indexOf(reached) + 1;
   }
   const isStart = (region) =>
     region &&

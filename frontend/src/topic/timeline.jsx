@@ -1,8 +1,8 @@
 // A topic's volume and movement over time, on one axis of days, with its alerts marked.
 
 import { least, max, nice, range } from "d3-array";
-import { compact, DAY_MS, shortDay } from "../format.js";
-import { useSize } from "../parts.jsx";
+import { DAY_MS, shortDay } from "../format.js";
+import { Scale, useSize } from "../parts.jsx";
 
 const [LEFT_PX, PANEL_PX, TITLE_PX, AXIS_PX] = [38, 96, 42, 26];
 const LEAST_DAY_PX = 9;
@@ -121,14 +121,7 @@ function Panel({ title, most = 0, width, draw }) {
       <text class="title" y={TITLE_PX - 16}>
         {title}
       </text>
-      {[0, top].map((tick) => (
-        <>
-          <line x1={LEFT_PX} x2={width} y1={y(tick)} y2={y(tick)} />
-          <text x={LEFT_PX - 6} y={y(tick) + 4} text-anchor="end">
-            {compact(tick)}
-          </text>
-        </>
-      ))}
+      <Scale top={top} y={y} left={LEFT_PX} right={width} />
       {draw(y)}
     </>
   );

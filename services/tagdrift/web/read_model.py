@@ -6,6 +6,8 @@ from datetime import date
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from cachetools.func import ttl_cache
+
 from tagdrift.movement import Pair
 from tagdrift.pipeline.alert import Alert
 from tagdrift.pipeline.archive import Archive
@@ -18,6 +20,8 @@ from tagdrift.web.places import Places
 from tagdrift.web.ranking import TopicFilter, Totals
 
 Document = dict[str, Any]
+
+_OPEN_FRAME_S = 2
 
 
 class ReadModel:
@@ -32,6 +36,8 @@ class ReadModel:
         self.archive, self.places = archive, Places(archive.geography.tree)
         self._first_rules, self._about, self._ranked_posts = rules, about, ranked_posts
         self._cards: dict[date, list[AlertCard]] = {}
+        # It takes a fold of the day so far, and a topic's page asks for it twice at once.
+        self._open_frame = ttl_cache(16, _OPEN_FRAME_S)(archive.open_frame)
         self._totals: tuple[list[date], Totals] | None = None
 
     def rules(self) -> Rules:
@@ -83,7 +89,7 @@ class ReadModel:
         """The days on which the topic was used, with any open day as it stands."""
         rows = {}
         for day in self.archive.store.open_days():
-            if (frame := self.archive.open_frame(topic, day)).size:
+            if (frame := self._open_frame(topic, day)).size:
                 rows[day] = self.mapped(TopicDay(day, frame.size, "open"), frame)
         for day in self.archive.days():
             frame = self.archive.frame(topic, day)
@@ -107,7 +113,7 @@ class ReadModel:
     def hours(self, topic: Topic, day: date) -> Document:
         """Those who were active in each hour, placed as for the day. An open day stops at now."""
         is_open = day in self.archive.store.open_days()
-        frame = self.archive.open_frame(topic, day) if is_open else self.archive.frame(topic, day)
+        frame = self._open_frame(topic, day) if is_open else self.archive.frame(topic, day)
         count = int(frame.hours.max(initial=0)).bit_length() if is_open or not frame.size else 24
         hours = [frame.counts(1 << hour) for hour in range(count)]
         calendar = self.archive.calendar(self.rules())
