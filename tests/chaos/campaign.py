@@ -160,7 +160,8 @@ class Campaign(Deployment):
             if day == self.gapped_day:
                 assert live.tally(day).capture().in_gap[-8 * 60 :].all()
             else:
-                assert live.scores(day) == replayed.scores(day), f"the scores of {day} differ"
+                for own, other in zip_longest(live.scores(day), replayed.scores(day)):
+                    assert own == other, f"on {day} live scored {own}, and replay {other}"
                 kept = [alert.without_text() for alert in live.alerts(day)]
                 assert kept == replayed.alerts(day), f"the stored alerts of {day} differ"
             frames += len(ours.keys)

@@ -126,7 +126,9 @@ class Scorer:
 def _limit(state: LiveState, step: Step) -> int:
     """The last period that a step may take on."""
     if step == "measure":
-        return last_period(state.tidied)
+        # The list of closed days was read before the marks, and may lack the last to be tidied.
+        listed = max((day.toordinal() for day in state.closed_at_ms), default=0)
+        return last_period(min(state.tidied, listed))
     if state.ready < max(mark.period for mark in state.marks.values()):
         return 0  # a partition is being read again, and what was made of it cannot be checked yet
     if step == "fold":
