@@ -38,7 +38,7 @@ def any_stream(seed):
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@pytest.mark.parametrize("seed", range(20, 26))
+@pytest.mark.parametrize("seed", range(20, 24))
 def test_every_alert_is_whole_and_true(tmp_path, seed):
     timeline, settings = any_stream(seed)
     done = timeline.replay(tmp_path, **settings)

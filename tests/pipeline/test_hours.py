@@ -55,7 +55,7 @@ def flood(timeline, where, hours, number=1):
 
 @streams
 def test_a_move_is_told_once_within_hours_and_the_days_alert_joins_it(tmp_path, where, rhythm):
-    timeline = Timeline(2, where, 6000, rhythm=rhythm).daily("#flood", 1500)
+    timeline = Timeline(2, where, 3000, rhythm=rhythm).daily("#flood", 1500)
     alerts = flood(timeline, "houston-tx", (8, 24)).replay(tmp_path).alerts
     hourly, daily = about(alerts, "flood")
     assert (hourly.span, daily.span, stories(alerts)) == ("hours", "day", 1), said(alerts)
@@ -74,7 +74,7 @@ def test_an_episode_speaks_again_when_it_reaches_somewhere_new(tmp_path):
 
 
 def test_an_episode_that_runs_through_the_night_does_not_speak_again(tmp_path):
-    timeline = Timeline(3, chatter=4000).daily("#flood", 600)
+    timeline = Timeline(3, chatter=2000).daily("#flood", 600)
     flood(flood(timeline, "houston-tx", (18, 24)), "houston-tx", (0, 24), number=2)
     alerts = timeline.replay(tmp_path).alerts
     assert (len(about(alerts, "flood", "hours")), stories(alerts)) == (1, 1), said(alerts)

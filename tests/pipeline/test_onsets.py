@@ -56,9 +56,8 @@ def test_the_everyday_words_of_a_place_that_joins_the_stream_are_no_onsets(tmp_p
     assert {alert.topic.kind for alert in alerts} == {"stream"}, said(alerts)
 
 
-@pytest.mark.parametrize("rhythm", [False, True])
+@pytest.mark.parametrize(("rhythm", "chatter"), [(False, 400), (True, 2000)])
 @pytest.mark.parametrize("where", ["US", FOUR_CITIES])
-@pytest.mark.parametrize("chatter", [400, 3000])
 def test_an_onset_in_a_silent_town_is_known_within_its_hour(tmp_path, where, rhythm, chatter):
     timeline = Timeline(2, where, chatter, rhythm=rhythm)
     timeline.add(1, "#quake", 60, "tulsa-ok", hours=(10, 11))

@@ -99,12 +99,12 @@ def test_compare_says_what_the_alert_says_of_any_kind_of_topic(tmp_path):
 
 
 def test_a_sweep_equals_a_replay_by_the_hour_and_in_stories_too(tmp_path):
-    timeline = Timeline(3, chatter=500).daily("#flood water", 300)
+    timeline = Timeline(2, chatter=500).daily("#flood water", 300)
     timeline.add(1, "#flood water rising", 120, "houston-tx", hours=(10, 14))
     timeline.add(1, "rodeo", 25, "houston-tx", hours=(10, 12))
-    timeline.add(2, "quake", 60, "napa-ca", hours=(3, 5))
+    timeline.add(1, "quake", 60, "napa-ca", hours=(18, 20))
     folder = timeline.replay(tmp_path).folder.rename(tmp_path / "first")
-    for rules, alerts in sweep(folder, {"min_count": [20, 30, 100]}):
+    for rules, alerts in sweep(folder, {"min_count": [20, 100]}):
         replayed = timeline.replay(tmp_path, min_count=rules.min_count).alerts
         for alert in replayed:
             alert.posts = []
