@@ -84,3 +84,24 @@ def test_a_weekly_evening_goes_quiet_by_the_hour_too(tmp_path):
     alerts = timeline.replay(tmp_path, topics=["hashtags"]).alerts
     assert [number_of(a) for a in alerts if a.span == "hours"] == [2, 9, 16], said(alerts)
     assert max(map(number_of, alerts)) <= 17, said(alerts)
+
+
+def test_a_habit_is_known_from_weeks_that_were_too_small_to_alert(tmp_path):
+    def alerts(earlier_weeks):
+        timeline = Timeline(24, chatter=100).daily("#doctor", 20, own_words=0)
+        timeline.daily("#doctor", 8, "boston-ma", days=earlier_weeks)
+        timeline.daily("#doctor", 200, days=[22, 23]).add(23, "#doctor", 90, "boston-ma")
+        return timeline.replay(tmp_path, **BY_DAYS).alerts
+
+    assert [number_of(alert) for alert in alerts([9, 16])] == [23]
+    assert said(alerts([2, 9, 16])) == []
+
+
+def test_a_fall_too_gentle_to_alert_still_ends_its_episode(tmp_path):
+    timeline = Timeline(9, chatter=0).daily("#virus", 2000, own_words=0)
+    for number, visitors in enumerate([280, 190, 110, 60, 40, 30], 3):
+        timeline.add(number, "#virus", visitors, "boise-id", own_words=0)
+    alerts = timeline.replay(tmp_path, **BY_DAYS).alerts
+    assert [alert.episode.status for alert in alerts] == ["opens", "ends"], said(alerts)
+    assert alerts[1].shift < 0.1 and stories(alerts) == 1
+    assert "back to its usual map" in alerts[1].text

@@ -57,8 +57,9 @@ def flood(timeline, where, hours, number=1):
 def test_a_move_is_told_once_within_hours_and_the_days_alert_joins_it(tmp_path, where, rhythm):
     timeline = Timeline(2, where, 3000, rhythm=rhythm).daily("#flood", 1500)
     alerts = flood(timeline, "houston-tx", (8, 24)).replay(tmp_path).alerts
+    assert [alert.span for alert in about(alerts, "flood")] == ["hours", "day"], said(alerts)
+    assert len(about(alerts, "", "hours")) <= 1 == stories(alerts), said(alerts)
     hourly, daily = about(alerts, "flood")
-    assert (hourly.span, daily.span, stories(alerts)) == ("hours", "day", 1), said(alerts)
     assert timeline.instant(1, 9) <= hourly.window.after.end <= timeline.instant(1, 10)
     assert hourly.window.before.end == hourly.window.after.start
     assert reaches(hourly, "houston-tx") and hourly.id != daily.id
