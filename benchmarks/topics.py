@@ -56,12 +56,12 @@ def moved(before: sparse.csr_array, after: sparse.csr_array, least_change: float
 
 
 def run(topics: int = 10_000) -> Iterator[Row]:
-    frames = pairs(topics)
+    frames, thresholds = pairs(topics), (DEFAULTS.alpha, DEFAULTS.min_shift)
     with tempfile.TemporaryDirectory() as scratch, first_release() as source:
         files = [Path(scratch, name) for name in ("before.npz", "after.npz")]
         for file, matrix in zip(files, frames, strict=True):
             sparse.save_npz(file, matrix[:, : US.tree.exact_count], compressed=False)
-        printed = python("-c", ONE_AT_A_TIME, *files, *DEFAULTS, source=source).printed
+        printed = python("-c", ONE_AT_A_TIME, *files, *thresholds, source=source).printed
     theirs_s, theirs = json.loads(printed)
     for work, least_change, at_least in [
         (f"Test {topics:,} topics", DEFAULTS.min_shift, 10),
