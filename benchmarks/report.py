@@ -18,7 +18,6 @@ from tagdrift.simulate import DEMO, write
 from tagdrift.web.report import write_report
 from tests.web.browser import chromium
 
-
 _PLAIN = Rules(day_start=0, spans=["day"], topics=["hashtags"], measures="alerts")
 
 

@@ -20,7 +20,9 @@ export function Problems({ status: { data } }) {
   return (
     <div class="note failed" id="problems" role="alert">
       {data.problems.map((problem) => (
-        <p class="cause">{problem}</p>
+        <p class="cause">
+          {problem.split("`").map((piece, at) => (at % 2 ? <code>{piece}</code> : piece))}
+        </p>
       ))}
     </div>
   );
