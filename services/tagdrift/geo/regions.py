@@ -88,8 +88,13 @@ class Tree:
         """Sum [..., leaves] up the tree, to [..., nodes]."""
         counts = np.asarray(counts)
         order, slices = self._runs
-        sums = np.add.reduceat(counts.take(order, axis=-1), slices[self.leaf_count :].ravel(), -1)
-        return np.concatenate([counts, sums[..., ::2]], axis=-1)
+        # reduceat also sums from each slice's end to the next one's start, unless that lies behind.
+        backwards = self._backwards
+        bounds = slices[self.leaf_count :][backwards].ravel()
+        sums = np.add.reduceat(counts.take(order, axis=-1), bounds, -1)[..., ::2]
+        totals = np.concatenate([counts, sums], axis=-1)
+        totals[..., self.leaf_count + backwards] = sums
+        return totals
 
     def leaves(self, node: int) -> NDArray[np.intp]:
         """The leaves within a region, ascending, so with the coarse ones last."""
@@ -141,6 +146,11 @@ class Tree:
         np.minimum.at(start, nodes, order.argsort()[leaves])
         # One more column, never summed, lets a slice end after the last leaf.
         return np.append(order, 0), np.stack([start, start + np.bincount(nodes)], 1)
+
+    @cached_property
+    def _backwards(self) -> NDArray[np.intp]:
+        """The nodes above the leaves, counted from the first, with the latest slice first."""
+        return np.argsort(-self._runs[1][self.leaf_count :, 0])
 
     def distances_km(self, a: ArrayLike, b: ArrayLike) -> NDArray[np.float64]:
         """Great-circle distances between the centres of nodes, as [len(a), len(b)]."""

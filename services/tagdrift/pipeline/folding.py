@@ -21,7 +21,7 @@ from tagdrift.pipeline.tracking import Tracking
 # A word that fewer voices use is as good as a piece of their text, so only its hash is kept.
 _NAMED_SIZE = 3
 _NO_NAME = pa.scalar(b"\n", pa.large_binary())
-_POSTS_A_PASS = 1_000_000  # past this, the shards are folded a few at a time
+_POSTS_A_PASS = 300_000  # past this, the shards are folded a few at a time
 
 
 def passes(mentions: Mentions, shards: Sequence[int]) -> list[Sequence[int]]:

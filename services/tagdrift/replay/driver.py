@@ -77,6 +77,7 @@ def replaying(
             for gap in archive_gaps(packer.calendar, min(read.span_ms), max(read.span_ms)):
                 own.store.append(packer.gap(*gap))
             _close_days(own, run, workers, progress, frames_only)
+        del own, run  # and with them a cache of frames, before the report fills another
         store = EmbeddedStore(folder / outputs.FRAMES, spill)
         try:
             store.put_note(outputs.GEOGRAPHY, geography.to_bytes())

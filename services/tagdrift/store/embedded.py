@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
@@ -86,13 +86,13 @@ class EmbeddedStore:
         return {lane for (lane,) in self._db.execute(query, [day.toordinal()])}
 
     def chunks(self, day: date, lanes: Sequence[str]) -> Iterator[bytes]:
-        query = f"SELECT data FROM chunks WHERE day = ? AND lane {_LISTED}"
-        return (data for (data,) in self._db.execute(query, (day.toordinal(), json.dumps(lanes))))
+        query = "SELECT data FROM chunks WHERE day = ? AND lane = ?"
+        return (
+            data for lane in lanes for (data,) in self._db.execute(query, (day.toordinal(), lane))
+        )
 
     def get(self, day: date, blobs: Sequence[Blob]) -> list[bytes | None]:
-        names = list(map(_name, blobs))
-        query = f"SELECT name, data FROM blobs WHERE day = ? AND name IN ({'?,' * len(names)} '')"
-        return list(map(dict(self._db.execute(query, (day.toordinal(), *names))).get, names))
+        return list(self._named("blobs", day, map(_name, blobs)))
 
     def put(self, day: date, blobs: Mapping[Blob, bytes], texts: Mapping[str, bytes]) -> None:
         named = {_name(blob): data for blob, data in blobs.items()}
@@ -114,9 +114,7 @@ class EmbeddedStore:
         return self._days("SELECT day FROM days ORDER BY day")
 
     def texts(self, day: date, names: Sequence[str]) -> Iterator[bytes | None]:
-        query = "SELECT data FROM texts WHERE day = ? AND name = ?"
-        rows = (self._db.execute(query, (day.toordinal(), name)).fetchone() for name in names)
-        return (row[0] if row else None for row in rows)
+        return self._named("texts", day, names)
 
     def drop_texts(self, day: date, keep: Sequence[str]) -> None:
         query = f"DELETE FROM texts WHERE day = ? AND name NOT {_LISTED}"
@@ -133,6 +131,12 @@ class EmbeddedStore:
             for table in ("blobs", "texts", "days"):
                 query = f"DELETE FROM {table} WHERE day < ? AND day IN days"
                 self._db.execute(query, [before.toordinal()])
+
+    def _named(self, table: str, day: date, names: Iterable[str]) -> Iterator[bytes | None]:
+        """One query for each, since for a list SQLite first builds a table, which takes longer."""
+        query = f"SELECT data FROM {table} WHERE day = ? AND name = ?"
+        rows = (self._db.execute(query, (day.toordinal(), name)).fetchone() for name in names)
+        return (row[0] if row else None for row in rows)
 
     def _days(self, query: str) -> list[date]:
         return [date.fromordinal(day) for (day,) in self._db.execute(query)]
