@@ -79,8 +79,7 @@ def test_up_takes_live_posts_to_alerts_and_stops_cleanly(deploy):
     up = live.start("up")
     follower = live.start("alerts", "--follow")
     posts = world.day_of_posts(1)
-    kept = next(post_id for _, post_id, value in posts if b"#tour0" in value)
-    deleted = [world.deletion(post_id) for _, post_id, _ in posts if post_id != kept]
+    deleted = [world.deletion(post_id) for _, post_id, value in posts if b"#tour0" in value]
     send(live, [*deleted, *days(0, 1), b"not a post", *days(2)])
     live.wait_until_scored(world.nth_day(1))
 
@@ -88,8 +87,8 @@ def test_up_takes_live_posts_to_alerts_and_stops_cleanly(deploy):
     assert [(a["day"], a["hashtag"]) for a in alerts] == [
         ("2021-03-02", f"tour{n}") for n in range(4)
     ]
-    shown = [post for alert in alerts for post in alert["posts"]]
-    assert [(post["id"], "text" in post) for post in shown] == [(str(kept), False)]
+    assert [bool(alert["posts"]) for alert in alerts] == [False, True, True, True]
+    assert not any("text" in post for alert in alerts for post in alert["posts"])
     assert live.store.open_days() == [world.nth_day(2)]
     [letter] = live.dead_letters()
     jsonschema.validate(letter, json.loads((SCHEMAS / "dead-letter.json").read_text()))
