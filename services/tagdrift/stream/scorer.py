@@ -12,6 +12,7 @@ from contextlib import closing as closed_after
 
 from kafka.errors import KafkaError
 
+from tagdrift.movement.simplex import load_pot
 from tagdrift.pipeline.alert import Alert
 from tagdrift.pipeline.calendar import Period
 from tagdrift.pipeline.steps import Steps
@@ -167,6 +168,7 @@ def run_scorer(
 ) -> None:
     """Runs until it is told to stop."""
     connection, store, stop = service.connection, service.store, service.stop
+    load_pot()  # it takes seconds, which the first alert should not wait for
     scorer, attempts = Scorer(service, publishing), Attempts(connection)
 
     def serve(shards: Shards, closer: Closer) -> None:
