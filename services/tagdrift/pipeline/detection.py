@@ -43,7 +43,7 @@ def detect(
         if topics := [t for t in large if t not in moved and basis.tracking.covers(t)]:
             batch = _Batch(archive, judge, basis, topics)
             findings += batch.movements(scores if basis.span == "day" else None)
-            findings += batch.onsets() if basis.span != "drift" else ()
+            findings += batch.onsets() if basis.span != "drift" and rules.finds_onsets else ()
     return scores, findings
 
 

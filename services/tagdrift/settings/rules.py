@@ -86,6 +86,11 @@ class Rules(Struct, kw_only=True, forbid_unknown_fields=True):
         if both := set(self.ignore) & {*self.watch, *self.groups}:
             raise ValueError(f"ignore: {min(both)!r} is also watched")
 
+    @property
+    def finds_onsets(self) -> bool:
+        """Hashtags alone, by the day alone, is the paper's method, which compares and no more."""
+        return (self.topics, self.spans) != (["hashtags"], ["day"])
+
     def frame_shape(self) -> dict[str, Any]:
         """The settings that stored frames depend on, and that cannot change once there are any."""
         names = ("timezone", "day_start", "count", "retweets", "strict_profiles")
