@@ -20,7 +20,6 @@ def scores_in(folder):
 
 
 def assert_same_alerts(new, old, reworded=()):
-    new = [alert for alert in new if alert["kind"] != "onset"]
     assert [alert["id"] for alert in new] == [alert["id"] for alert in old]
     for ours, theirs in zip(new, old, strict=True):
         assert ours["p_value"] == pytest.approx(theirs["p_value"], rel=P_VALUE_TOLERANCE, abs=0)
@@ -66,7 +65,7 @@ def test_the_same_posts_give_the_same_verdicts_on_nearly_the_same_authors(simula
     """The geotagger has changed: a profile that names only a state now counts, for one."""
     posts, old = simulated
     alerts = api.replay(posts, tmp_path, **HASHTAGS_BY_DAY).alerts
-    assert [a.id for a in alerts if a.kind != "onset"] == [a["id"] for a in alerts_in(old)]
+    assert [a.id for a in alerts] == [a["id"] for a in alerts_in(old)]
     ours = scores_in(tmp_path)
     for pair, theirs in scores_in(old).items():
         if min(int(theirs["before"]), int(theirs["after"])) >= 35:  # well over min-count
