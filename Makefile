@@ -11,7 +11,7 @@ demo: install
 	$(BIN)/tagdrift demo
 
 test: .venv/.dev test-tools
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev frontend/node_modules
 	$(BIN)/ruff check .

@@ -88,6 +88,9 @@ class Wobble(NamedTuple):
         return min(_CHANCES * math.erfc(z / math.sqrt(2)), 1)
 
 
+TYPICAL_WOBBLE = Wobble((0.2**2, 0.08**2, 0.08**2))  # until a day's pairs have shown the real one
+
+
 def usual_wobble(geography: Geography, history: Sequence[Pair]) -> Wobble | None:
     """Learn from `MIN_PAIRS` or more day-to-day pairs, oldest first. None if the topic travels."""
     early, late = _totals(geography, history)

@@ -21,7 +21,7 @@ from tagdrift.movement.scan import Scan
 from tagdrift.movement.stream_shift import growth
 from tagdrift.movement.thinning import by_leaf
 from tagdrift.movement.verdict import Check
-from tagdrift.movement.wobble import MIN_PAIRS, Wobble, usual_wobble
+from tagdrift.movement.wobble import MIN_PAIRS, TYPICAL_WOBBLE, Wobble, usual_wobble
 from tagdrift.pipeline.alert import Window
 from tagdrift.pipeline.archive import Archive, earlier_days
 from tagdrift.pipeline.calendar import ONE_DAY, Period
@@ -129,18 +129,32 @@ class Judge:
         is_onset: bool = False,
     ) -> Finding:
         tested, gains = verdict.frames or comparison.frames, self._is_hourly or is_onset
+        changed = changed_regions(self._geography, *tested, verdict, gains=gains)
+        if self._is_hourly and len(changed.gained) > 1:
+            changed = changed._replace(
+                gained=self._beyond_the_sun(comparison.topic, tested, changed.gained)
+            )
         return Finding(
             comparison.topic,
             is_onset,
             self._basis,
             verdict.p_value,
             verdict.shift,
-            changed_regions(self._geography, *tested, verdict, gains=gains),
+            changed,
             (Sparse.of(comparison.before), Sparse.of(comparison.after)),
             (Sparse.of(tested[0]), Sparse.of(tested[1])),
             follows_stream=follows,
             net_of_stream=bool(self._shift) and not is_onset and comparison.topic != STREAM,
         )
+
+    def _beyond_the_sun(self, topic: Topic, frames: Pair, gained: list[int]) -> list[int]:
+        """Of the regions that gained, those that did not merely wake up; all, if none did more."""
+        early, late = (self._geography.tree.totals(frame)[gained] for frame in frames)
+        zones, ones = np.array(gained), np.ones(len(gained))
+        found = Scan(0 * zones, zones, early, late, -ones, ones, ones)
+        for _, check in self._clock_checks(topic):
+            found = found.take(check(frames, found))
+        return found.zone.tolist() or gained
 
     def _tops_yesterday(self, topic: Topic, found: Scan) -> NDArray[np.bool_]:
         """A topic has a daily rhythm of its own too, as "sunset" does."""
@@ -192,7 +206,8 @@ class Judge:
         if topic == STREAM:
             return None
         yesterday = self._archive.record(self._period.day - ONE_DAY)
-        return self._record.wobble or (yesterday.wobble if yesterday else None)
+        lent = self._record.wobble or (yesterday.wobble if yesterday else None)
+        return lent or (TYPICAL_WOBBLE if self._is_hourly else None)
 
     def _calm(self, day: date) -> int:
         record = self._archive.record(day)

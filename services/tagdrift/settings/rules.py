@@ -45,9 +45,9 @@ class Rules(Struct, kw_only=True, forbid_unknown_fields=True):
         list[str], Meta(description="Score only these hashtags or words, and groups.")
     ] = []
     ignore: Annotated[list[str], Meta(description="Never score these hashtags or words.")] = []
-    min_count: Annotated[
-        int, Meta(ge=2, description="Size that a frame needs to be compared.")
-    ] = 30
+    min_count: Annotated[int, Meta(ge=2, description="Size that a frame needs to be compared.")] = (
+        30
+    )
     alpha: Annotated[float, Meta(gt=0, lt=1, description="Significance level of the test.")] = 0.001
     min_shift: Annotated[
         float, Meta(ge=0, le=1, description="Least change in a region's share that alerts.")
