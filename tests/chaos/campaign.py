@@ -141,6 +141,7 @@ class Campaign(Deployment):
         assert outcomes == self.source.outcomes, (outcomes, self.source.outcomes)
         assert (state.alerts, state.lost_offsets) == (len(alerts), self.lost_offsets)
         letters = {(d["reason"], d["partition"], d["offset"]) for d in self.dead_letters()}
+        letters -= self.source.perhaps_refused
         assert letters == self.source.refused, letters ^ self.source.refused
         self._stop_cleanly()
         return {

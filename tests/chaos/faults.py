@@ -265,6 +265,13 @@ def make_the_posts_topic_anew(run):
         client.delete_topics([run.topics.posts])
     time.sleep(1)
     ensure_topics(run.connection)
+    # A partition that had been added is gone too, which its worker says if it looks before
+    # the group takes it away.
+    source.perhaps_refused |= {
+        ("lost", number, offset)
+        for number, offset in offsets.items()
+        if number >= run.connection.partitions
+    }
     source.partitions = list(range(run.connection.partitions))
     for number in source.partitions:
         source.post([world.deletion(1)] * (offsets[number] + 5), [number])

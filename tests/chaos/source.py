@@ -18,6 +18,7 @@ class Source:
         self.archive = []  # the input of the replay that the outcome is compared with
         self.outcomes = Counter()
         self.refused = set()  # (reason, partition, offset)
+        self.perhaps_refused = set()
         self.day_number = -1
         self._rng = random.Random(seed)
         self._slices, self._last_ms = [], 0

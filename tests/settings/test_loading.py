@@ -1,4 +1,5 @@
 import click
+import msgspec
 import pytest
 from click.testing import CliRunner
 
@@ -63,6 +64,10 @@ def test_a_bad_file_is_refused_with_the_cause(tmp_path, text, message):
         rules_from("--config", str(tmp_path / "t.toml"))
 
 
-def test_no_two_sections_share_a_name():
-    names = [name for section in loading.sections() for name in section.__struct_fields__]
-    assert "namespace" in names and len(names) == len(set(names))
+def test_a_name_means_one_thing_in_every_section():
+    fields = [field for section in loading.sections() for field in msgspec.structs.fields(section)]
+    meanings = {}
+    for field in fields:
+        meaning = field.type, field.default
+        assert meanings.setdefault(field.name, meaning) == meaning, field.name
+    assert "namespace" in meanings

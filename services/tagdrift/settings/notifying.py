@@ -8,7 +8,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 
 from msgspec import Meta, Struct
 
-from tagdrift.settings.rules import Span
+from tagdrift.settings.rules import GeographyName, Span
 
 Format = Literal["auto", "slack", "discord", "json"]
 
@@ -53,9 +53,7 @@ class Notifying(Struct, kw_only=True):
     dashboard_url: Annotated[
         str, Meta(description="Where readers of a message reach the dashboard.")
     ] = "http://127.0.0.1:8080"
-    geography: Annotated[
-        str, Meta(description="The services' geography, in which regions are looked up.")
-    ] = "us"
+    geography: GeographyName = "us"
 
     def __post_init__(self) -> None:
         # No message here repeats the URL or the key.

@@ -9,14 +9,15 @@ from tagdrift.spelling import fold
 
 Span = Literal["day", "hours", "drift"]
 Tracked = Literal["hashtags", "words", "stream"]
+GeographyName = Annotated[
+    str, Meta(description="The map: us, world, a country's ISO code, or a GeoJSON file.")
+]
 
 
 class Rules(Struct, kw_only=True, forbid_unknown_fields=True):
     """What is counted and what alerts."""
 
-    geography: Annotated[
-        str, Meta(description="The map: us, world, a country's ISO code, or a GeoJSON file.")
-    ] = "us"
+    geography: GeographyName = "us"
     topics: Annotated[
         list[Tracked], Meta(description="What is tracked, besides groups: hashtags, words, stream.")
     ] = field(default_factory=lambda: list(get_args(Tracked)))

@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from tagdrift.settings.rules import GeographyName
+
 
 class Simulation(Struct, kw_only=True, frozen=True):
     """A simulated stream. The same settings always give the same bytes."""
 
-    geography: Annotated[
-        str, Meta(description="us, world, a country's ISO code, or a GeoJSON file.")
-    ] = "us"
+    geography: GeographyName = "us"
     seed: Annotated[int, Meta(ge=0, description="Seed of the simulation.")] = 1
     days: Annotated[int, Meta(ge=1, le=3660, description="Whole days to simulate.")] = 14
     first_day: Annotated[date, Meta(description="The first of them.")] = date(2025, 3, 3)
