@@ -30,7 +30,7 @@ _CHANCES = 4
 _BUSIEST = 128  # places learned from at each level; smaller ones cannot shift a share
 _LAG = 3
 # A leap this large is no wobble, even where a short history of leaps was learned as such.
-_LEAP, _LEAP_LOG_ODDS = 0.35, math.log(6)
+_LEAP, _LEAP_LOG_ODDS = 0.4, math.log(6)
 # Dispersions, which are about 2 * wobble ** 2: 0.08 for 20% a day.
 _WHOLESALE = 0.3
 _DRIFT = 0.18
