@@ -29,6 +29,7 @@ _PAIR_WEIGHT = 0.67  # consecutive pairs share a day, so they are not independen
 _CHANCES = 4
 _BUSIEST = 128  # places learned from at each level; smaller ones cannot shift a share
 _LAG = 3
+_LENT = 1.7  # topics differ, and many pairs leave no doubt to err by, so a loan errs toward more
 # A leap this large is no wobble, even where a short history of leaps was learned as such.
 _LEAP, _LEAP_LOG_ODDS = 0.4, math.log(6)
 # Dispersions, which are about 2 * wobble ** 2: 0.08 for 20% a day.
@@ -115,7 +116,7 @@ def common_wobble(geography: Geography, pairs: Sequence[Pair]) -> Wobble | None:
         np.sum([_evidence(early[[row]], late[[row]], level) for row in calm], axis=0)
         for level in levels
     ]
-    return Wobble(tuple(map(_variance, evidence, levels)))
+    return Wobble(tuple(_LENT * variance for variance in map(_variance, evidence, levels)))
 
 
 def _totals(geography: Geography, pairs: Sequence[Pair]) -> Floats:
