@@ -1,6 +1,7 @@
 """The read side of a store: days, frames, scores and alerts."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import deepcopy
 from datetime import date
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -40,6 +41,7 @@ POSTS_SHOWN = 5
 PRIOR_POSTS = 1000  # population weighs as much as this many located posts
 _CACHE_BYTES = 384 << 20
 _SMALL_PERIOD = 150_000  # authors
+_HISTORY_BYTES = 128 << 20
 _BYTES_UNPACKED = 10  # about, for each byte of a blob other than frames
 
 
@@ -58,6 +60,9 @@ class Archive:
     def __init__(self, store: Store, geography: Geography) -> None:
         self.store, self.geography = store, geography
         self._cache: LRUCache[object, tuple[Any, int]] = LRUCache(_CACHE_BYTES, itemgetter(1))
+        self._histories: LRUCache[object, Frame] = LRUCache(
+            _HISTORY_BYTES, lambda frame: min(3 * frame.leaf.nbytes + 600, _HISTORY_BYTES)
+        )
 
     def days(self) -> list[date]:
         return self.store.closed_days()
@@ -126,6 +131,15 @@ class Archive:
         is_small = self.frame(STREAM, period).size <= _SMALL_PERIOD
         groups = [ALL_SHARDS] if is_small else [range(shard, shard + 1) for shard in shards]
         return (self.frames(period, group) for group in groups)
+
+    def history(self, topic: Topic, days: Sequence[date]) -> list[Frame]:
+        """Its frames on folded days, cached apart: weeks of whole shards would not fit."""
+        frames = []
+        for day in days:
+            if (frame := self._histories.get((topic, day))) is None:
+                frame = self._histories[topic, day] = deepcopy(self.frame(topic, day))
+            frames.append(frame)
+        return frames
 
     def open_frame(self, topic: Topic, day: date) -> Frame:
         """An open day's frame so far."""

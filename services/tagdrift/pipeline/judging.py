@@ -196,7 +196,7 @@ class Judge:
         """From earlier pairs, but for those on which the whole stream shifted under the topic."""
         history = []
         days = earlier_days(self._period.day)
-        frames = [self._archive.frame(topic, day) for day in days]
+        frames = self._archive.history(topic, days)
         for day, before, after in zip(days[1:], frames, frames[1:], strict=False):
             if min(before.size, after.size) >= self.rules.min_count and (hours := self._calm(day)):
                 history.append((before.counts(hours), after.counts(hours)))
