@@ -24,4 +24,4 @@ spec:
             periodSeconds: 30
             timeoutSeconds: 25
           resources:
-            requests: {cpu: 250m, memory: 1Gi}
+            requests: {cpu: 250m, memory: 2Gi}
