@@ -50,6 +50,10 @@ class Wobble(NamedTuple):
 
     variances: tuple[float, ...]
 
+    def lent(self) -> "Wobble":
+        """With a margin, for a topic that it was not learned from."""
+        return Wobble(tuple(_LENT * variance for variance in self.variances))
+
     def exceeded(
         self, geography: Geography, frames: Pair, found: Scan, alpha: float
     ) -> NDArray[np.bool_]:
@@ -116,7 +120,7 @@ def common_wobble(geography: Geography, pairs: Sequence[Pair]) -> Wobble | None:
         np.sum([_evidence(early[[row]], late[[row]], level) for row in calm], axis=0)
         for level in levels
     ]
-    return Wobble(tuple(_LENT * variance for variance in map(_variance, evidence, levels)))
+    return Wobble(tuple(map(_variance, evidence, levels)))
 
 
 def _totals(geography: Geography, pairs: Sequence[Pair]) -> Floats:

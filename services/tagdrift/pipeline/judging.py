@@ -206,8 +206,10 @@ class Judge:
         if topic == STREAM:
             return None
         yesterday = self._archive.record(self._period.day - ONE_DAY)
-        lent = self._record.wobble or (yesterday.wobble if yesterday else None)
-        return lent or (TYPICAL_WOBBLE if self._is_hourly else None)
+        common = self._record.wobble or (yesterday.wobble if yesterday else None)
+        if common:
+            return common.lent()
+        return TYPICAL_WOBBLE if self._is_hourly else None
 
     def _calm(self, day: date) -> int:
         record = self._archive.record(day)
